@@ -1,0 +1,51 @@
+//! The command line: arguments in, text out.
+
+mod terminal;
+
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use terminal::Terminal;
+
+/// Splits static-camera video into background and foreground by robust PCA.
+#[derive(Debug, Parser)]
+#[command(name = "backplate", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    /// Number of threads [default: one for each core]
+    #[arg(long, global = true, value_name = "N", help_heading = "Everywhere")]
+    threads: Option<NonZeroUsize>,
+
+    /// Show no progress or notes; warnings and errors still appear
+    #[arg(short, long, global = true, help_heading = "Everywhere")]
+    quiet: bool,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {}
+
+/// The whole of the `backplate` executable. Not part of the library's promised interface.
+pub fn run_command_line() -> ExitCode {
+    let arguments = Arguments::parse();
+    let terminal = Terminal::new(arguments.quiet);
+    let outcome = run(arguments, &terminal);
+    terminal.clear();
+    outcome.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+fn run(arguments: Arguments, terminal: &Terminal) -> anyhow::Result<ExitCode> {
+    let threads = arguments.threads.map_or(0, NonZeroUsize::get);
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
+    let Some(command) = arguments.command else {
+        return Ok(ExitCode::SUCCESS);
+    };
+    terminal.cancel_on_interrupt()?;
+    match command {}
+}

@@ -1,0 +1,72 @@
+//! Progress, warnings and Ctrl-C on a terminal.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::progress::Monitor;
+
+/// The shell's status for a process ended by Ctrl-C.
+const INTERRUPTED: i32 = 130;
+
+/// The [`Monitor`] of every subcommand. It writes to standard error only.
+pub struct Terminal {
+    bar: ProgressBar,
+    quiet: bool,
+    interrupted: Arc<AtomicBool>,
+}
+
+impl Terminal {
+    pub fn new(quiet: bool) -> Self {
+        let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::no_length() };
+        Self { bar, quiet, interrupted: Arc::default() }
+    }
+
+    /// The first Ctrl-C cancels, so that temporary files are removed. The second ends at once.
+    pub fn cancel_on_interrupt(&self) -> Result<(), ctrlc::Error> {
+        let interrupted = Arc::clone(&self.interrupted);
+        ctrlc::set_handler(move || {
+            if interrupted.swap(true, Ordering::Relaxed) {
+                std::process::exit(INTERRUPTED);
+            }
+        })
+    }
+
+    /// A line that `--quiet` drops.
+    pub fn note(&self, message: &str) {
+        if !self.quiet {
+            self.bar.suspend(|| eprintln!("{message}"));
+        }
+    }
+
+    /// Removes the progress bar, before results are printed.
+    pub fn clear(&self) {
+        self.bar.finish_and_clear();
+        self.bar.set_message("");
+    }
+}
+
+impl Monitor for Terminal {
+    fn progress(&self, stage: &str, done: u64, total: Option<u64>) {
+        if self.bar.message() != stage {
+            let template = match total {
+                Some(_) => "{msg:24} {wide_bar} {pos}/{len}  {elapsed}, {eta} left",
+                None => "{msg:24} {spinner} {pos}  {elapsed}",
+            };
+            self.bar.reset();
+            self.bar.set_style(ProgressStyle::with_template(template).expect("a valid template"));
+            self.bar.set_message(stage.to_owned());
+        }
+        self.bar.set_length(total.unwrap_or(0));
+        self.bar.set_position(done);
+    }
+
+    fn warning(&self, message: &str) {
+        self.bar.suspend(|| eprintln!("warning: {message}"));
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.interrupted.load(Ordering::Relaxed)
+    }
+}

@@ -1,0 +1,10 @@
+//! Backplate splits static-camera video into background and foreground by robust PCA.
+
+mod cli;
+mod media;
+mod progress;
+mod staged;
+
+#[doc(hidden)]
+pub use cli::run_command_line;
+pub use progress::{Iteration, Monitor, Silent};

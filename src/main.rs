@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    backplate::run_command_line()
+}
