@@ -4,6 +4,7 @@ mod cli;
 mod media;
 mod progress;
 mod staged;
+mod table;
 
 #[doc(hidden)]
 pub use cli::run_command_line;

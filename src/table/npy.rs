@@ -1,0 +1,148 @@
+//! NumPy's NPY format.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, Write};
+use std::path::Path;
+
+use npyz::{DType, NpyFile, Order, TypeChar, WriteOptions, WriterBuilder};
+
+use super::error::Problem;
+use super::matrix::{DenseMatrix, Values};
+use crate::staged::{OutputError, StagedFile};
+
+/// Integers of up to 16 bits become f32, and wider ones f64, so that they stay exact.
+pub fn read(path: &Path) -> Result<DenseMatrix, Problem> {
+    let mut reader = BufReader::new(File::open(path)?);
+    let header = npyz::NpyHeader::from_reader(&mut reader).map_err(Problem::NotNpy)?;
+    let &[rows @ (1..), columns @ (1..)] = header.shape() else {
+        return Err(Problem::NotAMatrix(header.shape().into()));
+    };
+    let unknown_type = Problem::UnknownType(header.dtype().descr());
+    let DType::Plain(element) = header.dtype() else { return Err(unknown_type) };
+    if header.uses_pickled_array() {
+        return Err(unknown_type);
+    }
+    let bytes = reader.get_ref().metadata()?.len().saturating_sub(reader.stream_position()?);
+    let claimed = rows.checked_mul(columns).and_then(|it| it.checked_mul(element.size_field()));
+    if claimed.is_none_or(|claimed| claimed > bytes) {
+        return Err(Problem::WrongLength { rows, columns, bytes });
+    }
+    let file = NpyFile::with_header(header, reader);
+    let values = match (element.type_char(), element.size_field()) {
+        (TypeChar::Float, 4) => Values::F32(by_column(file, |it: f32| it)?),
+        (TypeChar::Float, 8) => Values::F64(by_column(file, |it: f64| it)?),
+        (TypeChar::Bool, 1) => Values::F32(by_column(file, |it: bool| it.into())?),
+        (TypeChar::Uint, 1) => Values::F32(by_column(file, |it: u8| it.into())?),
+        (TypeChar::Int, 1) => Values::F32(by_column(file, |it: i8| it.into())?),
+        (TypeChar::Uint, 2) => Values::F32(by_column(file, |it: u16| it.into())?),
+        (TypeChar::Int, 2) => Values::F32(by_column(file, |it: i16| it.into())?),
+        (TypeChar::Uint, 4) => Values::F64(by_column(file, |it: u32| it.into())?),
+        (TypeChar::Int, 4) => Values::F64(by_column(file, |it: i32| it.into())?),
+        (TypeChar::Uint, 8) => Values::F64(by_column(file, |it: u64| it as f64)?),
+        (TypeChar::Int, 8) => Values::F64(by_column(file, |it: i64| it as f64)?),
+        _ => return Err(unknown_type),
+    };
+    let (rows, columns) = (rows as usize, columns as usize);
+    let not_finite = match &values {
+        Values::F32(values) => first_not_finite(values),
+        Values::F64(values) => first_not_finite(values),
+    };
+    if let Some((index, value)) = not_finite {
+        let place = format!("row {}, column {}", index % rows + 1, index / rows + 1);
+        return Err(Problem::NotFinite { place, value: value.to_string() });
+    }
+    Ok(DenseMatrix { rows, columns, values, notes: Vec::new() })
+}
+
+fn first_not_finite<T: Copy + Into<f64>>(values: &[T]) -> Option<(usize, f64)> {
+    values.iter().map(|&value| value.into()).enumerate().find(|(_, value)| !value.is_finite())
+}
+
+fn by_column<Stored: npyz::Deserialize, T: Copy + Default>(
+    file: NpyFile<impl Read>,
+    convert: impl Fn(Stored) -> T,
+) -> Result<Vec<T>, Problem> {
+    let (rows, columns) = (file.shape()[0] as usize, file.shape()[1] as usize);
+    let is_by_row = file.order() == Order::C;
+    let mut values = Vec::new();
+    values.try_reserve_exact(rows * columns).map_err(|_| Problem::OutOfMemory(rows * columns))?;
+    values.resize(rows * columns, T::default());
+    let stored = file.data().map_err(|cause| Problem::NotNpy(io::Error::other(cause)))?;
+    for (index, value) in stored.enumerate() {
+        let place = if is_by_row { index % columns * rows + index / columns } else { index };
+        values[place] = convert(value?);
+    }
+    Ok(values)
+}
+
+/// Writes a matrix whose `values` run down its columns.
+pub fn write<T: npyz::AutoSerialize + bytemuck::Pod>(
+    file: &mut StagedFile,
+    shape: [usize; 2],
+    values: &[T],
+) -> io::Result<()> {
+    write_header(file, T::default_dtype(), &shape, Order::Fortran)?;
+    file.write_all(bytemuck::cast_slice(values))
+}
+
+fn write_header(
+    file: &mut StagedFile,
+    dtype: DType,
+    shape: &[usize],
+    order: Order,
+) -> io::Result<()> {
+    let shape: Vec<u64> = shape.iter().map(|&length| length as u64).collect();
+    let options = WriteOptions::new_header_only().dtype(dtype).shape(&shape).order(order);
+    options.writer(file).write_header_only().map(drop)
+}
+
+/// Streams an f32 array in C order, such as frames × height × width × channels.
+#[derive(Debug)]
+pub struct NpyWriter {
+    file: StagedFile,
+    shape: Vec<usize>,
+    header_bytes: u64,
+    written: usize,
+}
+
+impl NpyWriter {
+    /// The first axis of `shape` is an upper bound: it ends as the number of slices appended.
+    pub fn new(mut file: StagedFile, shape: &[usize]) -> Result<Self, OutputError> {
+        let dtype = <f32 as npyz::AutoSerialize>::default_dtype();
+        let header_bytes = write_header(&mut file, dtype, shape, Order::C)
+            .and_then(|()| file.stream_position())
+            .map_err(|cause| file.error(cause))?;
+        Ok(Self { file, shape: shape.into(), header_bytes, written: 0 })
+    }
+
+    pub fn append(&mut self, values: &[f32]) -> Result<(), OutputError> {
+        self.written += values.len();
+        self.file.write_all(bytemuck::cast_slice(values)).map_err(|cause| self.file.error(cause))
+    }
+
+    /// Puts the file in place.
+    pub fn finish(mut self) -> Result<(), OutputError> {
+        if self.written != self.shape.iter().product::<usize>() {
+            self.shorten().map_err(|cause| self.file.error(cause))?;
+        }
+        self.file.commit()
+    }
+
+    /// Corrects the first axis in the header, for a clip that ended early.
+    fn shorten(&mut self) -> io::Result<()> {
+        /// The magic string, the version and the header's length.
+        const PREFIX_BYTES: u64 = 10;
+        let slice: usize = self.shape.iter().skip(1).product();
+        if !self.written.is_multiple_of(slice) || self.written > self.shape.iter().product() {
+            let (written, shape) = (self.written, &self.shape);
+            return Err(io::Error::other(format!("{written} values do not fit shape {shape:?}")));
+        }
+        self.shape[0] = self.written / slice;
+        let descr = <f32 as npyz::AutoSerialize>::default_dtype().descr();
+        let shape: String = self.shape.iter().map(|length| format!("{length},")).collect();
+        let text = format!("{{'descr':{descr},'fortran_order':False,'shape':({shape})}}");
+        let width = (self.header_bytes - PREFIX_BYTES - 1) as usize;
+        self.file.seek(io::SeekFrom::Start(PREFIX_BYTES))?;
+        writeln!(self.file, "{text:width$}")
+    }
+}

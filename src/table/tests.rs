@@ -1,0 +1,180 @@
+use std::path::Path;
+
+use npyz::WriterBuilder;
+use proptest::prelude::*;
+
+use super::error::Problem;
+use super::number::{Cell, Mark};
+use super::*;
+use crate::progress::Silent;
+use crate::staged::{Replace, StagedFile};
+
+fn parse(text: &str) -> Result<Table, TableError> {
+    Table::parse(Path::new("t.csv"), text, &Silent)
+}
+
+fn numbers(table: &Table) -> Vec<(&str, &[f64])> {
+    let columns = table.columns.iter().filter(|column| column.kind == Kind::Numbers);
+    columns.map(|column| (column.name.as_str(), &column.values[..])).collect()
+}
+
+fn matrix_from(name: &str, bytes: &[u8]) -> Result<DenseMatrix, TableError> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), bytes).unwrap();
+    read_matrix(&folder.path().join(name))
+}
+
+fn npy<T: npyz::AutoSerialize + Copy>(shape: &[u64], values: &[T]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let options = npyz::WriteOptions::new().default_dtype().shape(shape);
+    let mut writer = options.writer(&mut bytes).begin_nd().unwrap();
+    writer.extend(values.iter().copied()).unwrap();
+    writer.finish().unwrap();
+    bytes
+}
+
+#[test]
+fn every_dialect_gives_the_same_table() {
+    let dialects = [
+        "a,b\n1.5,-2\n1234.5,4\n0.25,7\n",
+        "a;b\r\n1,5;-2\r\n1.234,5;4\r\n0,25;7",
+        "a\tb\r1.5\t−2\r1 234.5\t4\r25%\t7\r",
+        "\"a\",\"b\"\n\"1,5\",\"-2\"\n\"1234,5\",\"4\"\n\"0,25\",\"7\"\n",
+        "Results, 2024, first run\n\na, \"b\"\n1.5, -2\n\n,\n1234.5, 4\n.25, 7\nSource: us\n",
+        "sep=;\nTitle;;\na;b;\nmg;cm;\n1.5;-2;\n1234.5;4;\na;b;\n0.25;7;\nTotal;9;\n",
+        "a,b\n1.5,(2),\n\"$1,234.50\",4,\n2.5e-1,+7,\n",
+        "\"\",\"a\",\"b\"\n\"1\",1.5,-2\n\"2\",1234.5,4\n\"3\",0.25,7\n",
+        "\"a\" \"b\"\n\"1\" 1.5 -2\n\"2\" 1234.5 4\n\"3\" 0.25 7\n",
+        "# a b\n   1.5  -2\n1234.5   4\n  0.25   7\n",
+        "sample_id,a,note,b\n17,1.5,\"x;y,\nz\",-2\n3,1234.5,,4\n9,0.25,ok,7\n",
+    ];
+    for text in dialects {
+        let expected = [("a", &[1.5, 1234.5, 0.25][..]), ("b", &[-2.0, 4.0, 7.0])];
+        assert_eq!(numbers(&parse(text).unwrap()), expected, "{text:?}");
+    }
+}
+
+#[test]
+fn a_table_needs_no_header() {
+    let table = parse("My data\n5,1,ok\n2,8,ok\n3,3,bad\n").unwrap();
+    assert_eq!(numbers(&table), [("V1", &[5.0, 2.0, 3.0][..]), ("V2", &[1.0, 8.0, 3.0])]);
+    assert!(table.notes[0].contains("line 1 (\"My data\")"));
+}
+
+#[test]
+fn years_and_wavelengths_are_column_names() {
+    for text in ["land,2019,2020,2021\nA,5,1,9\nB,2,8,3\n", ",0,1,2\n0,.5,1,9\n1,2.1,8,3\n"] {
+        let table = parse(text).unwrap();
+        assert_eq!((table.row_count(), numbers(&table).len()), (2, 3), "{text:?}");
+    }
+    assert_eq!(parse("1,2,3\n4,5,6\n7,8,10\n").unwrap().row_count(), 3);
+}
+
+#[test]
+fn an_ambiguous_number_follows_the_rest_of_the_file_and_is_reported() {
+    let table = parse("a;b\n1.234;0,5\n2.500;1,125\n").unwrap();
+    assert_eq!(numbers(&table), [("a", &[1234.0, 2500.0][..]), ("b", &[0.5, 1.125])]);
+    assert_eq!(table.notes, ["Read \"1.234\" in \"a\" (line 2) as 1234."]);
+}
+
+#[test]
+fn dates_and_codes_are_not_numbers() {
+    for text in ["1.2.2024", "2024-01-02", "12:30", "1,2,3", "12 34", "e5", "5 kg", "$"] {
+        assert_eq!(Cell::parse(text), Cell::Text, "{text}");
+    }
+    assert!(["NA", "#N/A", "-inf", "1e999"].iter().all(|it| Cell::parse(it) == Cell::Missing));
+    assert_eq!(Cell::parse("1,5E-3").value(Mark::Point), 0.0015);
+}
+
+#[test]
+fn broken_text_is_refused_by_line() {
+    let message = |text: &str| matrix_from("m.csv", text.as_bytes()).unwrap_err().to_string();
+    assert!(message("1,2\r\n\r\n3,4\r\n5,6,7\r\n8,9").contains("line 4 has 3 cells where 2"));
+    assert!(message("1,2,9\n3,4,1\n5,6\n").contains("line 3 has 2 cells where 3"));
+    assert!(message("1,2\n3,NaN\n5,6\n").contains("line 2, column 2 holds \"NaN\""));
+    assert!(message("1,2\n3,4\n\"5,6\n7,8\n").contains("quote on line 3"));
+    assert!(message("\n \n").contains("m.csv: is empty"));
+    assert!(message("a,b\nc,d\n").contains("no column of numbers"));
+    assert!(message("PK\u{3}\u{4}\0\0").contains("not plain text"));
+}
+
+#[test]
+fn utf16_with_a_byte_order_mark_is_read() {
+    let text = "\u{feff}x\ty\r\n1\t2\r\n3\t5\r\n";
+    let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(matrix_from("m.txt", &bytes).unwrap().values, Values::F64(vec![1.0, 3.0, 2.0, 5.0]));
+}
+
+#[test]
+fn npy_in_c_order_is_transposed_and_integers_are_widened() {
+    let matrix = matrix_from("m.NPY", &npy(&[2, 3], &[1_i16, 2, 3, 4, 5, -6])).unwrap();
+    assert_eq!((matrix.rows, matrix.columns), (2, 3));
+    assert_eq!(matrix.values, Values::F32(vec![1.0, 4.0, 2.0, 5.0, 3.0, -6.0]));
+}
+
+#[test]
+fn broken_npy_is_refused() {
+    let problem = |bytes: &[u8]| matrix_from("m.npy", bytes).unwrap_err().problem;
+    let not_finite = problem(&npy(&[2, 2], &[1.0, f64::NAN, 3.0, 4.0]));
+    assert!(not_finite.to_string().starts_with("row 1, column 2 holds NaN"));
+    assert!(matches!(problem(&npy(&[2], &[1.0, 2.0])), Problem::NotAMatrix(_)));
+    assert!(matches!(problem(b"1,2\n3,4\n"), Problem::NotNpy(_)));
+
+    let mut huge = Vec::new();
+    let dtype = <f64 as npyz::AutoSerialize>::default_dtype();
+    let options = npyz::WriteOptions::new_header_only().dtype(dtype).shape(&[1 << 31, 1 << 31]);
+    options.writer(&mut huge).write_header_only().unwrap();
+    assert!(matches!(problem(&huge), Problem::WrongLength { .. }));
+}
+
+#[test]
+fn written_matrices_read_back_exactly() {
+    let folder = tempfile::tempdir().unwrap();
+    let values = [0.1, -1e-300, 1.234, 4e200, 5.0, 1.0 / 3.0];
+    for name in ["m.npy", "m.csv", "m.tsv"] {
+        let path = folder.path().join(name);
+        let file = StagedFile::create(&path, &Replace::ANYTHING).unwrap();
+        write_matrix(file, MatrixFormat::of(&path).unwrap(), 3, 2, &values).unwrap();
+        let matrix = read_matrix(&path).unwrap();
+        assert_eq!((matrix.rows, matrix.values), (3, Values::F64(values.into())), "{name}");
+    }
+}
+
+#[test]
+fn a_streamed_array_has_the_slices_that_were_appended() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("s.npy");
+    for announced in [2, 1000] {
+        let file = StagedFile::create(&path, &Replace::ANYTHING).unwrap();
+        let mut writer = NpyWriter::new(file, &[announced, 2]).unwrap();
+        writer.append(&[1.0, 2.0]).unwrap();
+        writer.append(&[3.0, 4.0]).unwrap();
+        writer.finish().unwrap();
+        assert_eq!(read_matrix(&path).unwrap().values, Values::F32(vec![1.0, 3.0, 2.0, 4.0]));
+    }
+}
+
+#[test]
+fn formulas_become_text() {
+    assert_eq!(as_text("=SUM(A1)"), "'=SUM(A1)");
+    assert_eq!(as_text(" @cmd"), "' @cmd");
+    assert_eq!(as_text("-1+2"), "'-1+2");
+    assert_eq!(as_text("-1.5"), "-1.5");
+    assert_eq!(as_text("left lane"), "left lane");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..ProptestConfig::with_cases(3000)
+    })]
+
+    #[test]
+    fn any_text_gives_full_columns_or_an_error(text in "[0-9,,;\t\n\n\r\" .aé#%e−-]{0,60}") {
+        if let Ok(table) = parse(&text) {
+            prop_assert!(table.row_count() > 0);
+            prop_assert!(table.columns.iter().all(|it| it.values.len() == table.row_count()));
+        }
+    }
+}
