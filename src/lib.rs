@@ -2,6 +2,7 @@
 
 mod cli;
 mod media;
+mod plot;
 mod progress;
 mod staged;
 mod table;
