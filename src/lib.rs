@@ -2,11 +2,14 @@
 
 mod cli;
 mod media;
+mod pipeline;
 mod plot;
 mod progress;
+mod robpca;
 mod staged;
 mod table;
 
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use progress::{Iteration, Monitor, Silent};
+pub use robpca::{Directions, PrincipalComponents, Robpca, RobpcaError};

@@ -1,5 +1,6 @@
 //! The command line: arguments in, text out.
 
+mod pca;
 mod terminal;
 
 use std::num::NonZeroUsize;
@@ -26,7 +27,10 @@ struct Arguments {
 }
 
 #[derive(Debug, Subcommand)]
-enum Command {}
+enum Command {
+    /// Find robust and classical principal components of a table
+    Pca(pca::Arguments),
+}
 
 /// The whole of the `backplate` executable. Not part of the library's promised interface.
 pub fn run_command_line() -> ExitCode {
@@ -47,5 +51,7 @@ fn run(arguments: Arguments, terminal: &Terminal) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     };
     terminal.cancel_on_interrupt()?;
-    match command {}
+    match command {
+        Command::Pca(arguments) => pca::run(&arguments, terminal),
+    }
 }

@@ -1,0 +1,3 @@
+//! What the window and the command line share.
+
+pub mod table_analysis;

@@ -1,0 +1,194 @@
+//! The reweighted minimum covariance determinant, by FAST-MCD (Rousseeuw and Van Driessen 1999).
+
+use nalgebra::{DMatrix, DVector};
+use rand::SeedableRng;
+use rand::seq::index::sample;
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+
+use super::RobpcaError;
+use super::axes::{Axes, least, subtract};
+use super::consistency::{
+    COVERAGE, RAW, REWEIGHTED, chi_squared_quantile, subset_size, trimming_factor,
+};
+use super::univariate::{Tie, UnivariateMcd};
+use crate::progress::Monitor;
+
+/// Twice as many as R makes, so that the answer seldom depends on the seed.
+const STARTS: usize = 500;
+/// Candidates that go on from each stage.
+const FINALISTS: usize = 10;
+const GROUP_SIZE: usize = 300;
+const MAX_GROUPS: usize = 5;
+/// Above this many points only the best candidate is refined on all of them.
+const LARGE: usize = 5000;
+const MAX_STEPS: usize = 100;
+
+pub struct Mcd<'a> {
+    pub alpha: f64,
+    pub seed: u32,
+    pub resolution: f64,
+    pub monitor: &'a dyn Monitor,
+}
+
+impl Mcd<'_> {
+    /// The centre and the scatter of `points`. Where the trusted points lie in a flat of fewer
+    /// dimensions (an exact fit), the estimate is made within that flat, and has fewer axes.
+    pub fn estimate(&self, points: &DMatrix<f64>) -> Result<Axes, RobpcaError> {
+        let (dimensions, n) = points.shape();
+        if dimensions == 0 {
+            return Err(RobpcaError::NoSpread);
+        }
+        let h = subset_size(self.alpha, n, dimensions);
+        let axes_of = |subset: &[usize]| Axes::of(points.select_columns(subset), self.resolution);
+        let within = |flat: Axes| Ok(flat.compose(self.estimate(&flat.scores(points))?));
+
+        let raw = axes_of(&self.best_subset(points, h)?)?;
+        if raw.rank() < dimensions {
+            return within(raw);
+        }
+        let mut limit = chi_squared_quantile(dimensions, COVERAGE);
+        if h < n {
+            limit *= trimming_factor(dimensions, h as f64 / n as f64)
+                * RAW.factor(dimensions, n, self.alpha);
+        }
+        let distances = raw.score_distances(points);
+        let kept: Vec<usize> = (0..n).filter(|&point| distances[point].powi(2) < limit).collect();
+
+        let mut reweighted = axes_of(&kept)?;
+        if reweighted.rank() < dimensions {
+            return within(reweighted);
+        }
+        if kept.len() < n {
+            let factor = trimming_factor(dimensions, COVERAGE)
+                * REWEIGHTED.factor(dimensions, n, self.alpha);
+            reweighted.variances.iter_mut().for_each(|variance| *variance *= factor);
+        }
+        Ok(reweighted)
+    }
+
+    /// The `h` points whose covariance has the least determinant that the search finds.
+    fn best_subset(&self, points: &DMatrix<f64>, h: usize) -> Result<Vec<usize>, RobpcaError> {
+        let (dimensions, n) = points.shape();
+        if h == n {
+            return Ok((0..n).collect());
+        }
+        if dimensions == 1 {
+            let window = UnivariateMcd::new(n, h, Tie::Middle).tightest_window(points.as_slice());
+            let mut order: Vec<usize> = (0..n).collect();
+            order.sort_by(|&a, &b| points[a].total_cmp(&points[b]));
+            return Ok(order[window].into());
+        }
+        let mut random = ChaCha8Rng::seed_from_u64(self.seed.into());
+        let share_of = |part: &DMatrix<f64>| (part.ncols() * h).div_ceil(n);
+        let groups = (n / GROUP_SIZE).min(MAX_GROUPS);
+        let mut finalists = if groups < 2 || 4 * dimensions > GROUP_SIZE {
+            self.best_of(self.starts(points, h, STARTS, &mut random), points, h, 3)?
+        } else {
+            let size = if groups == MAX_GROUPS { MAX_GROUPS * GROUP_SIZE } else { n };
+            let union = points.select_columns(&sample(&mut random, n, size).into_vec());
+            let mut candidates = Vec::new();
+            for index in 0..groups {
+                let group = union.columns(index * (size / groups), size / groups).into_owned();
+                let starts = self.starts(&group, share_of(&group), STARTS / groups, &mut random);
+                candidates.extend(self.best_of(starts, &group, share_of(&group), 3)?);
+            }
+            self.best_of(candidates, &union, share_of(&union), 3)?
+        };
+        finalists.truncate(if n > LARGE { 1 } else { FINALISTS });
+        Ok(self.best_of(finalists, points, h, MAX_STEPS)?[0].nearest(points, h))
+    }
+
+    /// Ellipsoids through as few random points as give them a volume.
+    fn starts(
+        &self,
+        points: &DMatrix<f64>,
+        h: usize,
+        count: usize,
+        random: &mut ChaCha8Rng,
+    ) -> Vec<Ellipsoid> {
+        let mut start = |_| {
+            let mut size = points.nrows() + 1;
+            loop {
+                let subset = sample(random, points.ncols(), size).into_vec();
+                let ellipsoid = Ellipsoid::of(points, &subset, self.resolution);
+                if !ellipsoid.is_flat || size >= h {
+                    return ellipsoid;
+                }
+                size = (size + size.div_ceil(4)).min(h);
+            }
+        };
+        (0..count).map(&mut start).collect()
+    }
+
+    /// Takes each candidate through up to `steps` C-steps, and returns the smallest few in order.
+    fn best_of(
+        &self,
+        mut candidates: Vec<Ellipsoid>,
+        points: &DMatrix<f64>,
+        h: usize,
+        steps: usize,
+    ) -> Result<Vec<Ellipsoid>, RobpcaError> {
+        candidates.par_iter_mut().try_for_each(|ellipsoid| {
+            let mut subset = Vec::new();
+            for _ in 0..steps {
+                if self.monitor.is_cancelled() {
+                    return Err(RobpcaError::Cancelled);
+                }
+                let nearest = ellipsoid.nearest(points, h);
+                if nearest == subset {
+                    break;
+                }
+                *ellipsoid = Ellipsoid::of(points, &nearest, self.resolution);
+                subset = nearest;
+            }
+            Ok(())
+        })?;
+        candidates.sort_by(|a, b| a.log_determinant.total_cmp(&b.log_determinant));
+        candidates.dedup_by(|a, b| a.log_determinant == b.log_determinant);
+        candidates.truncate(FINALISTS);
+        Ok(candidates)
+    }
+}
+
+/// The mean and covariance of a subset.
+struct Ellipsoid {
+    centre: DVector<f64>,
+    /// The inverse of the covariance's Cholesky factor.
+    whitening: DMatrix<f64>,
+    log_determinant: f64,
+    is_flat: bool,
+}
+
+impl Ellipsoid {
+    /// A singular covariance is given the least thickness that rounding allows. C-steps then go on
+    /// as usual, gather the points in its flat, and win by their determinant if there are enough.
+    fn of(points: &DMatrix<f64>, subset: &[usize], resolution: f64) -> Self {
+        let mut chosen = points.select_columns(subset);
+        let centre = chosen.column_mean();
+        subtract(&mut chosen, &centre);
+        let mut covariance = &chosen * chosen.transpose() / (subset.len() - 1) as f64;
+        let thickness = covariance.diagonal().map(|it| 1e-12 * it + resolution * resolution);
+        covariance.set_diagonal(&(covariance.diagonal() + &thickness));
+
+        let mut whitening = DMatrix::identity(points.nrows(), points.nrows());
+        let Some(factor) = covariance.cholesky().map(nalgebra::Cholesky::unpack) else {
+            return Self { centre, whitening, log_determinant: f64::INFINITY, is_flat: true };
+        };
+        factor.solve_lower_triangular_mut(&mut whitening);
+        let pivots = factor.diagonal().map(|pivot| pivot * pivot);
+        let is_flat = pivots.iter().zip(&thickness).any(|(pivot, least)| *pivot < 1e3 * least);
+        Self { centre, whitening, log_determinant: pivots.map(f64::ln).sum(), is_flat }
+    }
+
+    /// The `h` points of least Mahalanobis distance.
+    fn nearest(&self, points: &DMatrix<f64>, h: usize) -> Vec<usize> {
+        let (whitened, centre) = (&self.whitening * points, &self.whitening * &self.centre);
+        let distance = |point: &[f64]| -> f64 {
+            point.iter().zip(centre.as_slice()).map(|(it, centre)| (it - centre).powi(2)).sum()
+        };
+        let distances: Vec<f64> =
+            whitened.as_slice().chunks(points.nrows()).map(distance).collect();
+        least(&distances, h)
+    }
+}
