@@ -22,8 +22,12 @@ impl Replace {
     /// Refuses a target that is an input, or that exists and may not be replaced.
     pub fn check(&self, target: &Path) -> Result<(), OutputError> {
         let is_target = |input: &PathBuf| same_file::is_same_file(input, target).unwrap_or(false);
+        let is_its_folder =
+            |input: &PathBuf| same_file::is_same_file(input, parent_of(target)).unwrap_or(false);
         if self.inputs.iter().any(is_target) {
             Err(OutputError::IsInput(target.into()))
+        } else if has_image_extension(target) && self.inputs.iter().any(is_its_folder) {
+            Err(OutputError::InInputFolder(target.into()))
         } else if target.exists() && !self.overwrite {
             Err(OutputError::Exists(target.into()))
         } else {
@@ -39,6 +43,8 @@ pub enum OutputError {
     Exists(PathBuf),
     #[error("{0} is an input, which is never replaced: choose another name for the output")]
     IsInput(PathBuf),
+    #[error("{0} would lie among the input's frames: choose another folder for the output")]
+    InInputFolder(PathBuf),
     #[error("{0} is a folder or a device, not a file: choose another name for the output")]
     NotAFile(PathBuf),
     #[error("cannot write {path}: {cause}{}", remedy(cause))]
@@ -53,7 +59,9 @@ impl OutputError {
 
 fn remedy(cause: &io::Error) -> &'static str {
     match cause.kind() {
-        io::ErrorKind::StorageFull => "; free some space, or write to another disk",
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
+            "; free some space, or write to another disk"
+        }
         io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
             "; choose a folder that you can write to"
         }
@@ -64,6 +72,19 @@ fn remedy(cause: &io::Error) -> &'static str {
 /// The folder that holds `target`.
 pub fn parent_of(target: &Path) -> &Path {
     target.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Whether a file of this name counts as a frame of the folder that it lies in.
+pub fn has_image_extension(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["png", "jpg", "jpeg", "bmp", "tif", "tiff"].iter().any(|it| extension.eq_ignore_ascii_case(it))
+}
+
+/// Makes hidden names that cannot be taken for a finished output.
+pub fn temporary_name() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".backplate-").suffix(".partial");
+    builder
 }
 
 /// A file being written beside its target. Dropping it removes it and leaves the target as it was.
@@ -83,12 +104,7 @@ impl StagedFile {
         let parent = parent_of(target);
         // `make_in` gives the usual permissions, where a plain temporary file would be private.
         let file = std::fs::create_dir_all(parent)
-            .and_then(|()| {
-                tempfile::Builder::new()
-                    .prefix(".backplate-")
-                    .suffix(".partial")
-                    .make_in(parent, |path| File::create_new(path))
-            })
+            .and_then(|()| temporary_name().make_in(parent, |path| File::create_new(path)))
             .map_err(|cause| OutputError::write(target, cause))?;
         Ok(Self { target: target.into(), file: BufWriter::new(file) })
     }
@@ -104,11 +120,23 @@ impl StagedFile {
         self.commit()
     }
 
+    /// A second handle, for a writer that must own its file.
+    #[cfg(feature = "video")]
+    pub fn handle(&self) -> io::Result<File> {
+        self.file.get_ref().as_file().try_clone()
+    }
+
+    /// Gets all that was written onto the disk, which may only now turn out to be full.
+    pub fn sync(&mut self) -> Result<(), OutputError> {
+        let synced = self.file.flush().and_then(|()| self.file.get_ref().as_file().sync_data());
+        synced.map_err(|cause| self.error(cause))
+    }
+
     /// Puts the file in place.
-    pub fn commit(self) -> Result<(), OutputError> {
+    pub fn commit(mut self) -> Result<(), OutputError> {
+        self.sync()?;
         let target = self.target;
         let file = self.file.into_inner().map_err(|cause| OutputError::write(&target, cause))?;
-        file.as_file().sync_data().map_err(|cause| OutputError::write(&target, cause))?;
         file.persist(&target).map(drop).map_err(|cause| OutputError::write(&target, cause))
     }
 }

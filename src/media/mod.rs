@@ -1,5 +1,22 @@
 //! The only place that knows FFmpeg and image files: frames in, frames out.
 
+mod colour;
+mod damage;
+mod error;
 mod frame;
 
+mod index;
+mod resize;
+mod sink;
+mod source;
+mod stills;
+mod timeline;
+#[cfg(feature = "video")]
+mod video;
+
+pub use damage::Damage;
+pub use error::MediaError;
 pub use frame::{ColourMatrix, Depth, Format, Frame, Planes, Sample, Samples};
+pub use sink::{Finished, Prepared, Sink, SinkSpec, Stamp, encode_png};
+pub use source::{ReadOptions, Reader, Source, SourceInfo};
+pub use timeline::Timeline;

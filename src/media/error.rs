@@ -1,0 +1,59 @@
+//! Why footage could not be read or written.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use crate::staged::OutputError;
+
+/// The most pixels in a frame: twice those of 8K.
+pub const MAX_PIXELS: usize = 8192 * 8192;
+const MAX_SIDE: usize = 32_768;
+
+/// Why footage could not be read or written.
+#[derive(Debug, thiserror::Error)]
+pub enum MediaError {
+    /// `reason` holds the cause and the remedy.
+    #[error("cannot read {path}: {reason}")]
+    Unreadable { path: PathBuf, reason: String },
+    /// `reason` holds the cause and the remedy.
+    #[error("cannot write {path}: {reason}")]
+    Unwritable { path: PathBuf, reason: String },
+    #[error(
+        "{path}: frames of {width}×{height} are outside the limits (at least one pixel, at most \
+         {MAX_PIXELS} and {MAX_SIDE} a side): scale the footage to fit"
+    )]
+    BadSize { path: PathBuf, width: usize, height: usize },
+    #[error("{path} has no frame {}: its last is {frames}", index + 1)]
+    NoSuchFrame { path: PathBuf, index: usize, frames: usize },
+    #[error(transparent)]
+    Output(#[from] OutputError),
+    #[error("cannot encode a PNG: {0}")]
+    Png(String),
+    /// Frame numbers may have changed: fetch the timeline again, and start over.
+    #[error("the input's frames had to be counted again")]
+    Reindexed,
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl MediaError {
+    pub(super) fn unreadable(path: &Path, reason: impl Display) -> Self {
+        Self::Unreadable { path: path.into(), reason: reason.to_string() }
+    }
+
+    pub(super) fn unwritable(path: &Path, reason: impl Display) -> Self {
+        Self::Unwritable { path: path.into(), reason: reason.to_string() }
+    }
+
+    pub(super) fn cannot_open(path: &Path, cause: std::io::Error) -> Self {
+        Self::unreadable(path, format!("{cause}; check the name and its permissions"))
+    }
+}
+
+/// Refuses a frame size before anything is allocated for it.
+pub fn check_size(path: &Path, (width, height): (usize, usize)) -> Result<(), MediaError> {
+    if width.min(height) == 0 || width.max(height) > MAX_SIDE || width * height > MAX_PIXELS {
+        return Err(MediaError::BadSize { path: path.into(), width, height });
+    }
+    Ok(())
+}

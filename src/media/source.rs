@@ -1,0 +1,213 @@
+//! A video, a folder of images or a TIFF stack, as numbered frames.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::error::check_size;
+use super::index::{Cursor, Footage, Index, Indexer};
+use super::{Damage, Format, Frame, MediaError, Timeline, stills};
+use crate::progress::{Monitor, Silent};
+
+/// The rate of footage that states none.
+pub const DEFAULT_FPS: f64 = 25.0;
+
+/// How frames are delivered.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ReadOptions {
+    pub grey: bool,
+    /// Width and height to scale to, after rotation.
+    pub size: Option<(usize, usize)>,
+    /// The rate of images, which have no timestamps.
+    pub fps: Option<f64>,
+    /// Convert to this colour flag, depth, matrix and range (not size), to match a saved model.
+    pub like: Option<Format>,
+}
+
+impl ReadOptions {
+    /// The format in which frames that are natively `native` are delivered.
+    pub(super) fn working_format(&self, native: Format) -> Format {
+        let (width, height) = self.size.unwrap_or((native.width, native.height));
+        let kind = self.like.unwrap_or(Format { colour: native.colour && !self.grey, ..native });
+        Format { width, height, ..kind }
+    }
+}
+
+/// What is known of a source as soon as it is open.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SourceInfo {
+    /// The format of the frames delivered: after rotation and the [`ReadOptions`].
+    pub format: Format,
+    /// Width and height after rotation, and before scaling.
+    pub source_size: (usize, usize),
+    /// Width over height of a delivered pixel on screen.
+    pub pixel_aspect: f64,
+    /// The mean rate.
+    pub fps: f64,
+    pub codec: String,
+    /// From the headers, which can be wrong. The timeline has the count.
+    pub estimated_frames: Option<usize>,
+    /// Degrees clockwise by which the stored pictures are turned, after any mirroring.
+    pub rotation: u32,
+    pub mirrored: bool,
+}
+
+struct Shared {
+    path: PathBuf,
+    info: SourceInfo,
+    indexer: Arc<Indexer>,
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        self.indexer.abandon();
+    }
+}
+
+/// Opened footage. Clones share one index.
+#[derive(Clone)]
+pub struct Source(Arc<Shared>);
+
+impl fmt::Debug for Source {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_tuple("Source").field(&self.0.path).finish()
+    }
+}
+
+impl Source {
+    /// Reads the headers and the first frame, and starts to list the frames in the background.
+    pub fn open(path: &Path, options: &ReadOptions) -> Result<Self, MediaError> {
+        if let Some(size) = options.size {
+            check_size(path, size)?;
+        }
+        if let Some(fps) = options.fps.filter(|fps| !(1e-6..=1e9).contains(fps)) {
+            let reason = format!("{fps} is not a frame rate; give a positive number");
+            return Err(MediaError::unreadable(path, reason));
+        }
+        let entry = path.metadata().map_err(|cause| MediaError::cannot_open(path, cause))?;
+        if !entry.is_dir() && !entry.is_file() {
+            return Err(MediaError::unreadable(
+                path,
+                "it is a pipe or a device; save it to a file",
+            ));
+        }
+        if entry.is_file() && entry.len() == 0 {
+            return Err(MediaError::unreadable(path, "the file is empty; copy or record it again"));
+        }
+        let (footage, info) = if entry.is_dir() || stills::is_still(path) {
+            stills::open(path, options)?
+        } else {
+            open_video(path, options)?
+        };
+        let indexer = Indexer::start(path.into(), footage);
+        Ok(Self(Arc::new(Shared { path: path.into(), info, indexer })))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    pub fn info(&self) -> &SourceInfo {
+        &self.0.info
+    }
+
+    /// Waits until the frames are listed.
+    pub fn timeline(&self, monitor: &dyn Monitor) -> Result<Arc<Timeline>, MediaError> {
+        Ok(Arc::clone(&self.0.indexer.wait(monitor)?.timeline))
+    }
+
+    pub fn try_timeline(&self) -> Option<Arc<Timeline>> {
+        Some(Arc::clone(&self.0.indexer.ready()?.timeline))
+    }
+
+    /// A reader with a decoder of its own. With `exact`, it fills [`Frame::exact`].
+    pub fn reader(&self, exact: bool) -> Result<Reader, MediaError> {
+        Ok(Reader {
+            source: self.clone(),
+            exact,
+            threads: rayon::current_num_threads(),
+            knows_of_rebuild: self.0.indexer.is_rebuilt(),
+            cursor: None,
+        })
+    }
+
+    /// For a folder of images, the name, with no extension, that the frame's outputs take.
+    pub fn frame_name(&self, index: usize) -> Option<OsString> {
+        let indexer = &self.0.indexer;
+        // Footage with no names must not wait for its index.
+        indexer.footage.name(0)?;
+        indexer.footage.name(*indexer.wait(&Silent).ok()?.units.get(index)?)
+    }
+
+    /// The damage met so far. A reader that meets any has the whole source checked.
+    pub fn damage(&self) -> Option<Damage> {
+        Some(self.0.indexer.ready()?.damage.clone()).filter(Damage::is_any)
+    }
+}
+
+#[cfg(feature = "video")]
+use super::video::open as open_video;
+
+#[cfg(not(feature = "video"))]
+fn open_video(path: &Path, _: &ReadOptions) -> Result<Opened, MediaError> {
+    let reason = "this build has no video support; give a folder of images or a TIFF stack, or \
+                  build with the `video` feature";
+    Err(MediaError::unreadable(path, reason))
+}
+
+pub(super) type Opened = (Arc<dyn Footage>, SourceInfo);
+
+/// Reads frames in any order; fastest in rising order.
+pub struct Reader {
+    source: Source,
+    exact: bool,
+    threads: usize,
+    knows_of_rebuild: bool,
+    cursor: Option<(Arc<Index>, Box<dyn Cursor>)>,
+}
+
+impl Reader {
+    /// Every frame but the first waits for the timeline. After [`MediaError::Reindexed`] the
+    /// reader follows the new timeline.
+    pub fn read(&mut self, index: usize) -> Result<Frame, MediaError> {
+        let Shared { path, indexer, .. } = &*self.source.0;
+        if index == 0 && self.cursor.is_none() && indexer.ready().is_none() {
+            let (planes, exact) = indexer.footage.first(self.exact)?;
+            return Ok(Frame { index, time_s: 0.0, planes, exact });
+        }
+        if !self.knows_of_rebuild && indexer.is_rebuilt() {
+            return Err(self.start_over());
+        }
+        let (list, cursor) = match &mut self.cursor {
+            Some(open) => open,
+            unopened => {
+                let list = indexer.wait(&Silent)?;
+                let cursor = (list.open_cursor)(self.exact, self.threads)?;
+                unopened.insert((list, cursor))
+            }
+        };
+        let frames = list.timeline.len();
+        if index >= frames {
+            return Err(MediaError::NoSuchFrame { path: path.clone(), index, frames });
+        }
+        match cursor.read(index)? {
+            Some((planes, exact)) => {
+                Ok(Frame { index, time_s: list.timeline.time_s(index), planes, exact })
+            }
+            None if list.thorough => {
+                Err(MediaError::unreadable(path, "it changed while it was read; open it again"))
+            }
+            None => {
+                indexer.rebuild();
+                Err(self.start_over())
+            }
+        }
+    }
+
+    fn start_over(&mut self) -> MediaError {
+        self.knows_of_rebuild = true;
+        self.cursor = None;
+        MediaError::Reindexed
+    }
+}

@@ -1,0 +1,340 @@
+//! The FFmpeg calls that ffmpeg-next does not wrap, or wraps without what we need.
+
+use std::cell::Cell;
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::path::Path;
+use std::ptr::{null, null_mut};
+use std::sync::Once;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use ffmpeg_next::format::{Pixel, context::Input};
+use ffmpeg_next::{Dictionary, Error, Rational, codec, ffi, format, frame};
+
+use crate::media::ColourMatrix;
+use crate::media::error::MAX_PIXELS;
+
+/// How decoders say that a picture is patched up. The flags on a frame get lost when decoding
+/// on several threads, and most other errors that they log are harmless quirks of healthy files.
+const COMPLAINTS: [&str; 11] = [
+    "concealing",
+    "error dc",
+    "error count",
+    "mjpeg_decode_dc",
+    "slice CRC mismatch",
+    "bytestream end mismatching",
+    "The cu_qp_delta",
+    "CABAC_MAX_BIN",
+    "Could not find ref with POC",
+    "Error parsing NAL unit",
+    "Two slices reporting being the first",
+];
+
+thread_local! {
+    static CONTAINER_ERRORS: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Errors that demuxers have logged on this thread.
+pub fn container_errors() -> usize {
+    CONTAINER_ERRORS.get()
+}
+
+/// Prints nothing, and counts complaints. The type of a `va_list` differs between platforms.
+unsafe extern "C" fn on_log<List>(source: *mut c_void, level: c_int, text: *const c_char, _: List) {
+    if source.is_null() || text.is_null() || level > ffi::AV_LOG_INFO {
+        return;
+    }
+    // SAFETY: whatever logs begins with a pointer to its class, which tells its type. `opaque` is
+    // either null or set by `count_complaints`.
+    unsafe {
+        let class = *source.cast::<*const ffi::AVClass>();
+        if class == ffi::avformat_get_class() && level <= ffi::AV_LOG_ERROR {
+            CONTAINER_ERRORS.set(CONTAINER_ERRORS.get() + 1);
+        } else if class == ffi::avcodec_get_class() {
+            let text = CStr::from_ptr(text).to_bytes();
+            let counter = (*source.cast::<ffi::AVCodecContext>()).opaque.cast::<AtomicUsize>();
+            if COMPLAINTS.iter().any(|start| text.starts_with(start.as_bytes()))
+                && let Some(counter) = counter.as_ref()
+            {
+                counter.fetch_add(1, Relaxed);
+            }
+        }
+    }
+}
+
+/// Sets FFmpeg up, with its log kept off the terminal.
+pub fn init() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        // It only fills in the texts of errors, and cannot fail.
+        ffmpeg_next::init().ok();
+        // Some libraries print by themselves, at FFmpeg's level.
+        ffmpeg_next::log::set_level(ffmpeg_next::log::Level::Quiet);
+        // SAFETY: the callback is thread-safe.
+        unsafe { ffi::av_log_set_callback(Some(on_log)) };
+    });
+}
+
+/// Has the decoder's complaints added to `counter`.
+///
+/// # Safety
+/// `counter` must outlive the decoder.
+pub unsafe fn count_complaints(decoder: &mut codec::Context, counter: &AtomicUsize) {
+    unsafe { (*decoder.as_mut_ptr()).opaque = std::ptr::from_ref(counter).cast_mut().cast() };
+}
+
+/// Options for a decoder. Its own limit counts padding, so ours is checked on the frames as well.
+pub fn decoder_limits() -> Dictionary<'static> {
+    Dictionary::from_iter([("max_pixels", (MAX_PIXELS + MAX_PIXELS / 8).to_string().as_str())])
+}
+
+/// Opens a local file of any name. Nothing that it refers to is fetched from a network.
+pub fn open_input(path: &Path) -> Result<Input, Error> {
+    init();
+    let url = CString::new([b"file:", path.as_os_str().as_encoded_bytes()].concat())
+        .map_err(|_| Error::InvalidData)?;
+    let options = Dictionary::from_iter([("protocol_whitelist", "file"), ("pattern_type", "none")]);
+    // SAFETY: each dictionary is given away and taken back once; `Input` owns the context.
+    unsafe {
+        let (mut context, mut options) = (null_mut(), options.disown());
+        let status = ffi::avformat_open_input(&mut context, url.as_ptr(), null_mut(), &mut options);
+        Dictionary::own(options);
+        check(status)?;
+        let input = Input::wrap(context);
+        let mut limits: Vec<_> = input.streams().map(|_| decoder_limits().disown()).collect();
+        let limits_or_null = if limits.is_empty() { null_mut() } else { limits.as_mut_ptr() };
+        let status = ffi::avformat_find_stream_info(context, limits_or_null);
+        limits.into_iter().for_each(|options| drop(Dictionary::own(options)));
+        check(status).map(|()| input)
+    }
+}
+
+fn check(status: c_int) -> Result<(), Error> {
+    if status < 0 { Err(Error::from(status)) } else { Ok(()) }
+}
+
+/// What the headers say of a stream.
+#[derive(Clone, Copy)]
+pub struct StreamFacts {
+    pub size: (usize, usize),
+    /// Whether frames may leave the decoder in another order than their packets came.
+    pub may_reorder: bool,
+    pub is_interlaced: bool,
+    pub is_intra_only: bool,
+    /// The container's word, which outranks the codec's.
+    pub pixel_aspect: Rational,
+}
+
+pub fn stream_facts(stream: &format::stream::Stream) -> StreamFacts {
+    use ffi::AVFieldOrder::{AV_FIELD_PROGRESSIVE, AV_FIELD_UNKNOWN};
+    // SAFETY: a stream always has parameters, and descriptors are static.
+    unsafe {
+        let stream = &*stream.as_ptr();
+        let codec = &*stream.codecpar;
+        let descriptor = ffi::avcodec_descriptor_get(codec.codec_id).as_ref();
+        StreamFacts {
+            size: (codec.width.max(0) as usize, codec.height.max(0) as usize),
+            may_reorder: codec.video_delay > 0,
+            is_interlaced: !matches!(codec.field_order, AV_FIELD_PROGRESSIVE | AV_FIELD_UNKNOWN),
+            is_intra_only: descriptor
+                .is_some_and(|it| it.props & ffi::AV_CODEC_PROP_INTRA_ONLY != 0),
+            pixel_aspect: stream.sample_aspect_ratio.into(),
+        }
+    }
+}
+
+/// The duration in the file's headers; not one guessed from its size or its last packets.
+pub fn stated_duration_s(input: &Input) -> Option<f64> {
+    // SAFETY: reads a field of an open context.
+    let method = unsafe { (*input.as_ptr()).duration_estimation_method };
+    let is_stated = method == ffi::AVDurationEstimationMethod::AVFMT_DURATION_FROM_STREAM;
+    (is_stated && input.duration() > 0).then(|| input.duration() as f64 / 1e6)
+}
+
+/// Goes to the keyframe at or before `stamp`, or, where timestamps are no guide, to a byte.
+pub fn seek(input: &mut Input, stream: usize, stamp: Option<i64>, byte: i64) -> Result<(), Error> {
+    // SAFETY: the context is open, and has that stream.
+    unsafe {
+        let context = input.as_mut_ptr();
+        let flags = (*(*context).iformat).flags;
+        let by_bytes = flags & (ffi::AVFMT_TS_DISCONT | ffi::AVFMT_NOTIMESTAMPS) != 0
+            && flags & ffi::AVFMT_NO_BYTE_SEEK == 0;
+        let (target, how) = match stamp {
+            _ if by_bytes && byte >= 0 => (byte, ffi::AVSEEK_FLAG_BYTE),
+            Some(stamp) => (stamp, ffi::AVSEEK_FLAG_BACKWARD),
+            None => return Err(Error::InvalidData),
+        };
+        check(ffi::av_seek_frame(context, stream as c_int, target, how))
+    }
+}
+
+/// Whether an edit list hides the packet's frame.
+pub fn is_hidden(packet: &ffmpeg_next::Packet) -> bool {
+    // SAFETY: reads a field of a live packet.
+    unsafe { (*codec::packet::Ref::as_ptr(packet)).flags & ffi::AV_PKT_FLAG_DISCARD != 0 }
+}
+
+pub fn set_pixel_aspect(stream: &mut format::stream::StreamMut, aspect: Rational) {
+    // SAFETY: writes a field of a live stream.
+    unsafe { (*stream.as_mut_ptr()).sample_aspect_ratio = aspect.into() };
+}
+
+/// The nearest fraction whose terms fit any container.
+pub fn fraction(value: f64) -> Rational {
+    // SAFETY: pure arithmetic.
+    unsafe { ffi::av_d2q(value, 1_000_000).into() }
+}
+
+/// What a pixel format holds.
+pub struct PixelFacts {
+    pub bits: u32,
+    pub is_rgb: bool,
+    pub is_grey: bool,
+    /// Whether luma and chroma each have a plane of bytes.
+    pub is_byte_planar: bool,
+    /// Base-2 logarithms of the pixels that share a chroma sample, across and down.
+    pub chroma_shift: (u8, u8),
+}
+
+pub fn pixel_facts(pixel: Pixel) -> Option<PixelFacts> {
+    // SAFETY: descriptors are static.
+    let descriptor = unsafe { &*pixel.descriptor()?.as_ptr() };
+    let components = &descriptor.comp[..usize::from(descriptor.nb_components)];
+    let colours = (ffi::AV_PIX_FMT_FLAG_RGB | ffi::AV_PIX_FMT_FLAG_PAL) as u64;
+    let is_rgb = descriptor.flags & colours != 0;
+    let has_own_bytes = |(plane, it): (usize, &ffi::AVComponentDescriptor)| {
+        (it.plane, it.step, it.depth) == (plane as c_int, 1, 8)
+    };
+    Some(PixelFacts {
+        bits: components.iter().map(|component| component.depth as u32).max()?,
+        is_rgb,
+        is_grey: !is_rgb && components.len() < 3,
+        is_byte_planar: !is_rgb && components.iter().enumerate().all(has_own_bytes),
+        chroma_shift: (descriptor.log2_chroma_w, descriptor.log2_chroma_h),
+    })
+}
+
+/// The rows of a plane, without their padding. Some decoders store them bottom up.
+pub fn rows(
+    frame: &frame::Video,
+    plane: usize,
+    (row_bytes, count): (usize, usize),
+) -> impl Iterator<Item = &[u8]> {
+    // SAFETY: the frame is live, and the assertion keeps each row inside its plane.
+    let (start, stride) =
+        unsafe { ((*frame.as_ptr()).data[plane], (*frame.as_ptr()).linesize[plane]) };
+    assert!(
+        row_bytes <= stride.unsigned_abs() as usize && count <= frame.plane_height(plane) as usize
+    );
+    (0..count as isize).map(move |row| unsafe {
+        std::slice::from_raw_parts(start.offset(row * stride as isize), row_bytes)
+    })
+}
+
+/// The bytes of pixels in a row of the first plane.
+pub fn row_bytes(frame: &frame::Video) -> usize {
+    // SAFETY: pure arithmetic.
+    unsafe {
+        ffi::av_image_get_linesize(frame.format().into(), frame.width() as c_int, 0).max(0) as usize
+    }
+}
+
+/// One end of a [`Scaler`].
+#[derive(Clone, Copy, PartialEq)]
+pub struct Layout {
+    pub pixel: Pixel,
+    pub size: (usize, usize),
+    pub full_range: bool,
+}
+
+/// Changes pixel format and size. Unlike ffmpeg-next's, it heeds range and matrix.
+pub struct Scaler {
+    context: *mut ffi::SwsContext,
+    pub job: (Layout, Layout, ColourMatrix),
+}
+
+// SAFETY: the context is tied to no thread, and is used through `&mut` only.
+unsafe impl Send for Scaler {}
+
+impl Scaler {
+    pub fn new(from: Layout, to: Layout, matrix: ColourMatrix) -> Result<Self, Error> {
+        use ffmpeg_next::software::scaling::Flags;
+        let flags =
+            Flags::BICUBIC | Flags::ACCURATE_RND | Flags::FULL_CHR_H_INT | Flags::FULL_CHR_H_INP;
+        let space = match matrix {
+            ColourMatrix::Bt601 => ffi::SWS_CS_ITU601,
+            ColourMatrix::Bt709 => ffi::SWS_CS_ITU709,
+            ColourMatrix::Bt2020 => ffi::SWS_CS_BT2020,
+        };
+        let [from_width, from_height, width, height] =
+            [from.size.0, from.size.1, to.size.0, to.size.1].map(|side| side as c_int);
+        // SAFETY: the context is checked before use, and the tables are static.
+        unsafe {
+            let context = ffi::sws_getContext(
+                from_width,
+                from_height,
+                from.pixel.into(),
+                width,
+                height,
+                to.pixel.into(),
+                flags.bits(),
+                null_mut(),
+                null_mut(),
+                null(),
+            );
+            if context.is_null() {
+                return Err(Error::PatchWelcome);
+            }
+            let table = ffi::sws_getCoefficients(space);
+            let (from_full, to_full) = (from.full_range.into(), to.full_range.into());
+            ffi::sws_setColorspaceDetails(
+                context,
+                table,
+                from_full,
+                table,
+                to_full,
+                0,
+                1 << 16,
+                1 << 16,
+            );
+            Ok(Self { context, job: (from, to, matrix) })
+        }
+    }
+
+    /// `input` has the size of the scaler's first layout, and samples laid out like its format's.
+    pub fn run(&mut self, input: &frame::Video) -> frame::Video {
+        let (from, to, _) = self.job;
+        assert_eq!(from.size, (input.width() as usize, input.height() as usize));
+        let mut output = frame::Video::new(to.pixel, to.size.0 as u32, to.size.1 as u32);
+        // SAFETY: both frames have the layouts that the context was made for.
+        unsafe {
+            let (source, target) = (&*input.as_ptr(), &*output.as_mut_ptr());
+            assert!(!target.data[0].is_null(), "out of memory for a frame");
+            ffi::sws_scale(
+                self.context,
+                source.data.as_ptr().cast(),
+                source.linesize.as_ptr(),
+                0,
+                source.height,
+                target.data.as_ptr(),
+                target.linesize.as_ptr(),
+            );
+        }
+        output
+    }
+}
+
+impl Drop for Scaler {
+    fn drop(&mut self) {
+        // SAFETY: the context is ours, and not used again.
+        unsafe { ffi::sws_freeContext(self.context) };
+    }
+}
+
+/// Whether a frame has a palette, and only greys in it.
+pub fn has_grey_palette(frame: &frame::Video) -> bool {
+    // SAFETY: the second plane of such a frame is 256 aligned colours.
+    frame.format() == Pixel::PAL8
+        && unsafe { std::slice::from_raw_parts((*frame.as_ptr()).data[1].cast::<u32>(), 256) }
+            .iter()
+            .all(|colour| (colour ^ (colour >> 8)) & 0xffff == 0)
+}

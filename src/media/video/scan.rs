@@ -1,0 +1,243 @@
+//! Finding a video's frames: from its packets where they map one to one, and else by decoding.
+
+use std::sync::Arc;
+
+use ffmpeg_next::codec::Id;
+
+use super::decode::Decoder;
+use super::demux::{Demuxer, Landmark, Mark};
+use super::{Video, container, ffi};
+use crate::media::index::Scan;
+use crate::media::{Damage, MediaError, Timeline};
+
+/// Frames decoded to see whether packets that claim to be in display order are.
+const PROBED_FRAMES: usize = 12;
+/// An MPEG-4 packet this small may say only "no new frame".
+const PLACEHOLDER_BYTES: usize = 8;
+
+/// Where each frame is, and how to get there.
+pub struct Map {
+    pub marks: Vec<Mark>,
+    pub landmark: Option<Landmark>,
+    /// Each frame's packet.
+    pub packets: Arc<[usize]>,
+    /// Each packet's frame, if it has one.
+    pub frames: Vec<Option<u32>>,
+    /// Each frame's checksum, if the map was made by decoding.
+    pub checksums: Option<Vec<u32>>,
+    /// Where decoding can begin: a frame that it reaches, and the packet to begin with.
+    pub entries: Vec<(usize, usize)>,
+    /// Whether the decoder meets errors, whose patching depends on the number of threads.
+    pub is_troubled: bool,
+    pub timeline: Arc<Timeline>,
+    pub damage: Damage,
+}
+
+/// The outcome of reading all packets.
+struct Survey {
+    marks: Vec<Mark>,
+    corrupt: usize,
+    incomplete: bool,
+    /// How much shorter the file is than it says.
+    missing_s: f64,
+}
+
+/// The outcome of decoding all packets.
+#[derive(Default)]
+struct Census {
+    packets: Vec<usize>,
+    checksums: Vec<u32>,
+    rejected: usize,
+    flawed: usize,
+}
+
+pub fn map(video: &Video, thorough: bool, scan: &Scan) -> Result<Map, MediaError> {
+    let survey = survey(video, scan)?;
+    let is_whole = !thorough && !survey.incomplete && survey.corrupt == 0;
+    let predicted = if is_whole { predict(video, &survey.marks)? } else { None };
+    let is_predicted = predicted.is_some();
+    let census = match predicted {
+        Some(packets) => Census { packets, ..Census::default() },
+        None => census(video, survey.marks.len(), if thorough { 1 } else { scan.threads }, scan)?,
+    };
+    if census.packets.is_empty() {
+        return Err(super::no_frames(&video.path));
+    }
+    let damage = damage(&survey, &census, video.info.fps);
+    let Survey { marks, .. } = survey;
+    let mut frames = vec![None; marks.len()];
+    for (frame, &packet) in census.packets.iter().enumerate().rev() {
+        frames[packet] = Some(frame as u32);
+    }
+    let entries = entries(&marks, &frames);
+    let keyframes = entries.iter().map(|&(frame, _)| frame).collect();
+    let times_s = times_s(&marks, &census.packets, video.tick_s, video.info.fps);
+    Ok(Map {
+        landmark: Landmark::choose(&marks),
+        marks,
+        packets: census.packets.into(),
+        frames,
+        checksums: (!is_predicted).then_some(census.checksums),
+        entries,
+        is_troubled: census.rejected + census.flawed > 0,
+        timeline: Arc::new(Timeline::new(times_s, video.info.fps, keyframes)),
+        damage,
+    })
+}
+
+fn survey(video: &Video, scan: &Scan) -> Result<Survey, MediaError> {
+    let errors_before = ffi::container_errors();
+    let mut demuxer = Demuxer::open(&video.path)?;
+    let errors_in_headers = ffi::container_errors();
+    let (mut marks, mut corrupt) = (Vec::new(), 0);
+    while let Some((number, packet)) = demuxer.next() {
+        scan.step(number, video.info.estimated_frames)?;
+        let mut mark = Mark::of(&packet);
+        // VP8 gives reference frames that are never shown a packet of their own.
+        mark.is_hidden |=
+            video.codec == Id::VP8 && packet.data().is_some_and(|data| data[0] & 0x10 == 0);
+        marks.push(mark);
+        corrupt += usize::from(packet.is_corrupt());
+    }
+    let name = demuxer.input.format().name().to_owned();
+    let is_cut = container::is_cut(&video.path, &name)
+        .map_err(|cause| MediaError::cannot_open(&video.path, cause))?;
+    let stated_s = match demuxer.stream().frames() {
+        // FFmpeg shortens a cut AVI's duration, but not its count of time steps.
+        steps @ 1..0x4000_0000 if name == "avi" => steps as f64 * video.tick_s,
+        _ if name == "avi" => 0.0,
+        _ => ffi::stated_duration_s(&demuxer.input).unwrap_or(0.0),
+    };
+    let missing_s = (stated_s - demuxer.reached_s).max(0.0);
+    // Durations are often a little wrong. An edit list may make an MP4's anything.
+    let is_short =
+        !name.starts_with("mov") && missing_s > 1.0 + 0.05 * stated_s + 2.0 / video.info.fps;
+    // Matroska's reader steps over what it cannot parse, and only logs it. A short file is read
+    // to its end while it is opened.
+    let skipped = name.starts_with("matroska")
+        && (ffi::container_errors() > errors_in_headers
+            || (errors_in_headers > errors_before && missing_s > 0.5 / video.info.fps));
+    let incomplete = is_cut == Some(true) || is_short || skipped || demuxer.met_errors;
+    Ok(Survey { marks, corrupt, incomplete, missing_s })
+}
+
+/// Each frame's packet, if that can be told without decoding them all.
+fn predict(video: &Video, marks: &[Mark]) -> Result<Option<Vec<usize>>, MediaError> {
+    let is_one_to_one = match video.codec {
+        // The two fields of a frame may have a packet each.
+        Id::H264 | Id::HEVC => !video.facts.is_interlaced,
+        Id::MPEG4 => marks.iter().all(|mark| mark.size() > PLACEHOLDER_BYTES),
+        Id::MPEG1VIDEO | Id::MPEG2VIDEO | Id::VP8 | Id::VP9 | Id::AV1 | Id::FFV1 | Id::PNG => true,
+        Id::H263 | Id::FLV1 | Id::MSMPEG4V2 | Id::MSMPEG4V3 => true,
+        _ => video.facts.is_intra_only,
+    };
+    let has_pts = marks.iter().all(|mark| mark.pts().is_some());
+    let stamp = |packet: usize| if has_pts { marks[packet].pts() } else { marks[packet].dts() };
+    let mut packets: Vec<usize> =
+        (0..marks.len()).filter(|&packet| !marks[packet].is_hidden).collect();
+    let is_in_order = packets.is_sorted_by_key(|&packet| stamp(packet));
+    packets.sort_by_key(|&packet| stamp(packet));
+    let is_regular = is_one_to_one
+        && marks.first().is_some_and(|first| first.is_key)
+        // Frames shown before the first keyframe depend on some that are not in the file.
+        && packets.first().is_some_and(|&first| stamp(first).is_some() && stamp(first) >= stamp(0))
+        && packets.is_sorted_by(|&a, &b| stamp(a) < stamp(b))
+        && marks.iter().filter_map(Mark::dts).is_sorted();
+    if !is_regular {
+        return Ok(None);
+    }
+    if is_in_order && video.facts.may_reorder {
+        let mut demuxer = Demuxer::open(&video.path)?;
+        let mut decoder = Decoder::open(&video.path, &demuxer, 1)?;
+        for &packet in packets.iter().take(PROBED_FRAMES) {
+            if !decoder.advance(&mut demuxer, &mut |_, _| true) || decoder.label() != Some(packet) {
+                return Ok(None);
+            }
+        }
+    }
+    Ok(Some(packets))
+}
+
+/// Decodes everything. At the first error it starts again on one thread, for a repeatable result.
+fn census(video: &Video, total: usize, threads: usize, scan: &Scan) -> Result<Census, MediaError> {
+    let mut demuxer = Demuxer::open(&video.path)?;
+    let mut decoder = Decoder::open(&video.path, &demuxer, threads)?;
+    let (mut found, mut flaws) = (Census::default(), 0);
+    loop {
+        let has_frame = decoder.advance(&mut demuxer, &mut |_, _| true);
+        if threads > 1 && decoder.is_troubled() {
+            return census(video, total, 1, scan);
+        }
+        found.flawed += usize::from(decoder.flaws() > flaws);
+        flaws = decoder.flaws();
+        // A file that is still being recorded has grown since its packets were listed.
+        let packet = decoder.label().unwrap_or(demuxer.position.saturating_sub(1));
+        if !has_frame || packet >= total {
+            return Ok(Census { rejected: decoder.rejected, ..found });
+        }
+        scan.step(demuxer.position, Some(total))?;
+        found.packets.push(packet);
+        found.checksums.push(decoder.checksum());
+    }
+}
+
+fn damage(survey: &Survey, census: &Census, fps: f64) -> Damage {
+    let frames_read = census.packets.len();
+    let shown = survey.marks.iter().filter(|mark| !mark.is_hidden).count();
+    // Some packets of a healthy file give no frame, so they count only beside a sign of trouble.
+    let is_troubled = census.rejected + census.flawed + survey.corrupt > 0;
+    let starts_late = !survey.marks[0].is_key && census.packets[0] > 0;
+    let undecoded = if is_troubled || starts_late { shown.saturating_sub(frames_read) } else { 0 };
+    let missing =
+        if survey.incomplete { (survey.missing_s * fps).round().min(1e12) as usize } else { 0 };
+    Damage {
+        incomplete: survey.incomplete,
+        frames_read,
+        frames_lost: undecoded + missing,
+        frames_flawed: census.flawed.max(survey.corrupt.saturating_sub(undecoded)).min(frames_read),
+        first_lost_file: None,
+    }
+}
+
+/// The start of the file, and each key packet that is shown later than those before it.
+fn entries(marks: &[Mark], frames: &[Option<u32>]) -> Vec<(usize, usize)> {
+    let mut entries = vec![(0, 0)];
+    for (packet, (mark, frame)) in marks.iter().zip(frames).enumerate().skip(1) {
+        if let Some(frame) = frame.filter(|_| mark.is_key)
+            && entries.last().is_some_and(|&(latest, _)| latest < frame as usize)
+        {
+            entries.push((frame as usize, packet));
+        }
+    }
+    entries
+}
+
+/// Each frame's time. Where a stamp is missing or the clock jumps back, one period passes.
+fn times_s(marks: &[Mark], packets: &[usize], tick_s: f64, fps: f64) -> Vec<f64> {
+    let mut stamps: Vec<_> = packets.iter().map(|&packet| marks[packet].pts()).collect();
+    if !stamps.is_sorted() || stamps.contains(&None) {
+        // The times at which frames are decoded are as far apart as those at which they are shown.
+        let mut stored = packets.to_vec();
+        stored.sort_unstable();
+        stamps = stored.iter().map(|&packet| marks[packet].dts()).collect();
+    }
+    // The latest stamp that was believed, and its time.
+    let mut anchor: Option<(i64, f64)> = None;
+    let mut times_s: Vec<f64> = Vec::with_capacity(stamps.len());
+    for (frame, &stamp) in stamps.iter().enumerate() {
+        let is_stray = frame > 0
+            && stamps.get(frame + 1).is_some_and(|&next| stamps[frame - 1] < next && next < stamp);
+        let stamp = stamp.filter(|_| !is_stray);
+        let stated = stamp
+            .zip(anchor)
+            .map(|(now, (then, time_s))| time_s + (now as f64 - then as f64) * tick_s);
+        let previous = times_s.last().copied();
+        let time_s = stated.filter(|_| stated >= previous).unwrap_or_else(|| {
+            let time_s = previous.map_or(0.0, |previous| previous + 1.0 / fps);
+            anchor = stamp.map(|stamp| (stamp, time_s)).or(anchor);
+            time_s
+        });
+        times_s.push(time_s);
+    }
+    times_s
+}
