@@ -1,0 +1,6 @@
+//! Learning LRPCA's schedules, and the problems and scenes to learn them on.
+
+mod load;
+pub(crate) mod synthetic;
+
+pub(crate) use load::load_schedule;

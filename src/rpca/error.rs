@@ -1,0 +1,34 @@
+//! Why a solve was refused or ended early.
+
+/// Why a matrix was not decomposed.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SolveError {
+    /// The matrix has no rows or no columns.
+    #[error("the matrix is empty")]
+    Empty,
+    /// The slice does not have `rows * columns` values.
+    #[error("{values} values do not make a matrix of {rows} rows and {columns} columns")]
+    Shape { values: usize, rows: usize, columns: usize },
+    /// An entry is NaN or infinite. `row` and `column` count from 1.
+    #[error("row {row}, column {column} is {value}: replace or remove values that are not finite")]
+    NotFinite { row: usize, column: usize, value: f64 },
+    /// The entries are so far apart in size that their squares overflow.
+    #[error("the largest entries are too far above the typical ones to compute with: cap them")]
+    Range,
+    /// The rank is zero, or above the shorter side.
+    #[error(
+        "rank {rank} is impossible for a matrix of {rows} rows and {columns} columns: \
+         choose a rank from 1 to {}", rows.min(columns)
+    )]
+    Rank { rank: usize, rows: usize, columns: usize },
+    /// An option is unknown or out of range. The text names it and what is accepted.
+    #[error("{0}")]
+    Option(String),
+    /// The iterates overflowed.
+    #[error("the solver diverged: choose smaller steps, a lower rank or another solver")]
+    Diverged,
+    /// The monitor asked to stop.
+    #[error("cancelled")]
+    Cancelled,
+}

@@ -1,0 +1,51 @@
+//! The choice of vector instructions, made once at run time.
+
+use std::sync::LazyLock;
+
+use pulp::Arch;
+
+static CHOSEN: LazyLock<(&str, Arch)> = LazyLock::new(|| {
+    let wanted = std::env::var("BACKPLATE_SIMD").unwrap_or_default();
+    let available = available();
+    let named = available.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted.trim()));
+    *named.unwrap_or(&available[0])
+});
+
+/// The instruction sets that this processor has, best first.
+pub(super) fn available() -> Vec<(&'static str, Arch)> {
+    let sets = [
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        pulp::x86::V4::try_new().map(|simd| ("avx512", Arch::V4(simd))),
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        pulp::x86::V3::try_new().map(|simd| ("avx2", Arch::V3(simd))),
+        #[cfg(target_arch = "aarch64")]
+        pulp::aarch64::Neon::try_new().map(|simd| ("neon", Arch::Neon(simd))),
+        Some(("scalar", Arch::Scalar)),
+    ];
+    sets.into_iter().flatten().collect()
+}
+
+/// The best instruction set, or a lower one that `BACKPLATE_SIMD` names.
+#[inline]
+pub(crate) fn simd() -> Arch {
+    CHOSEN.1
+}
+
+/// `avx512`, `avx2`, `neon` or `scalar`.
+pub(crate) fn simd_name() -> &'static str {
+    CHOSEN.0
+}
+
+/// Starts loading `bytes` into the cache. A tile's stretch of a column is too short for the
+/// processor to see the pattern by itself.
+#[inline(always)]
+pub(crate) fn prefetch(bytes: &[u8]) {
+    #[cfg(target_arch = "x86_64")]
+    for line in bytes.chunks(64) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        // SAFETY: every x86-64 processor has SSE, and a prefetch reads and writes nothing.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().cast()) };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = bytes;
+}

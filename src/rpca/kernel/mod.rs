@@ -1,0 +1,20 @@
+//! Passes over the data matrix.
+//!
+//! A pass forms C = filter(Y − L Rᵀ) and multiplies it by thin matrices, reading Y once and storing
+//! neither X, S nor C. It takes a tile of rows at a time, so that the tile's share of the thin
+//! matrices stays in the first-level cache, and within the tile a block of four columns.
+
+mod block;
+mod dispatch;
+mod layer;
+mod product;
+mod real;
+mod residual;
+#[cfg(test)]
+mod tests;
+mod tiles;
+
+pub(crate) use dispatch::{prefetch, simd, simd_name};
+pub(crate) use layer::{Moved, descend};
+pub(crate) use real::Real;
+pub(crate) use residual::{Filter, Residual};

@@ -1,0 +1,80 @@
+//! One name for `f32` and `f64`, and for their vectors.
+
+use std::ops::{Add, Mul, Neg, Sub};
+
+use bytemuck::Pod;
+use pulp::Simd;
+
+use crate::rpca::Element;
+
+/// The type in which a pass computes.
+pub(crate) trait Real:
+    Element
+    + Pod
+    + PartialOrd
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Neg<Output = Self>
+{
+    const ZERO: Self;
+    type Vector<S: Simd>: Pod;
+
+    fn of(value: f64) -> Self;
+    fn of_f32(value: f32) -> Self;
+    fn magnitude(self) -> Self;
+
+    fn splat<S: Simd>(simd: S, value: Self) -> Self::Vector<S>;
+    /// a b + c.
+    fn mul_add<S: Simd>(simd: S, abc: [Self::Vector<S>; 3]) -> Self::Vector<S>;
+    fn sum<S: Simd>(simd: S, vector: Self::Vector<S>) -> f64;
+
+    /// Limits to ±`limit`, in a form that compiles to vector minimum and maximum.
+    #[inline(always)]
+    fn clip(self, limit: Self) -> Self {
+        let capped = if self < limit { self } else { limit };
+        if capped > -limit { capped } else { -limit }
+    }
+}
+
+macro_rules! impl_real {
+    ($type:ty, $vector:ident, $splat:ident, $mul_add:ident, $sum:ident) => {
+        impl Real for $type {
+            const ZERO: Self = 0.0;
+            type Vector<S: Simd> = S::$vector;
+
+            #[inline(always)]
+            fn of(value: f64) -> Self {
+                value as Self
+            }
+
+            #[inline(always)]
+            fn of_f32(value: f32) -> Self {
+                value.into()
+            }
+
+            #[inline(always)]
+            fn magnitude(self) -> Self {
+                self.abs()
+            }
+
+            #[inline(always)]
+            fn splat<S: Simd>(simd: S, value: Self) -> S::$vector {
+                simd.$splat(value)
+            }
+
+            #[inline(always)]
+            fn mul_add<S: Simd>(simd: S, [a, b, c]: [S::$vector; 3]) -> S::$vector {
+                simd.$mul_add(a, b, c)
+            }
+
+            #[inline(always)]
+            fn sum<S: Simd>(simd: S, vector: S::$vector) -> f64 {
+                simd.$sum(vector).into()
+            }
+        }
+    };
+}
+
+impl_real!(f32, f32s, splat_f32s, mul_add_e_f32s, reduce_sum_f32s);
+impl_real!(f64, f64s, splat_f64s, mul_add_e_f64s, reduce_sum_f64s);

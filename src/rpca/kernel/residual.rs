@@ -1,0 +1,120 @@
+//! C = filter(Y − L Rᵀ), formed one block at a time.
+
+use std::ops::Range;
+
+use super::block::{BLOCK, Panel};
+use super::real::Real;
+use super::simd;
+use super::tiles::Weights;
+use crate::rpca::{Data, Factors};
+
+/// What is left of a residual D once the sparse part is taken out: C = D − S.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Filter<'a> {
+    /// S = 0.
+    Keep,
+    /// S is D soft-thresholded, so C is D limited to ±ζ.
+    Clip(f64),
+    /// S is D hard-thresholded, so C is zero where |D| > ζ.
+    Drop(f64),
+    /// C is zero where |D| is above both its row's limit and its column's.
+    DropLargest { rows: &'a [f64], columns: &'a [f64] },
+}
+
+/// The matrix C = filter(Y − L Rᵀ), which is never stored.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Residual<'a> {
+    pub data: Data<'a>,
+    pub low_rank: Option<&'a Factors>,
+    pub filter: Filter<'a>,
+}
+
+impl<'a> Residual<'a> {
+    /// Y itself.
+    pub fn of(data: Data<'a>) -> Self {
+        Self { data, low_rank: None, filter: Filter::Keep }
+    }
+
+    pub fn minus(self, low_rank: &'a Factors) -> Self {
+        Self { low_rank: Some(low_rank), ..self }
+    }
+
+    pub fn filtered(self, filter: Filter<'a>) -> Self {
+        Self { filter, ..self }
+    }
+
+    pub(super) fn rank(&self) -> usize {
+        self.low_rank.map_or(0, Factors::rank)
+    }
+}
+
+/// Makes the blocks of a residual, for a tile of L that the caller holds.
+pub(super) struct Blocks<'a, F> {
+    pub data: Data<'a>,
+    pub filter: Filter<'a>,
+    /// −R.
+    pub minus_right: Option<Weights<F>>,
+}
+
+impl<'a, F: Real> Blocks<'a, F> {
+    pub fn new(residual: &Residual<'a>) -> Self {
+        let minus_right = residual.low_rank.map(|factors| Weights::new(&factors.right, -1.0));
+        Self { data: residual.data, filter: residual.filter, minus_right }
+    }
+
+    pub fn count(&self) -> usize {
+        self.data.columns().div_ceil(BLOCK)
+    }
+
+    /// Where `rows` of a column lie in Y.
+    pub fn indices(&self, rows: &Range<usize>, column: usize) -> Range<usize> {
+        let start = column * self.data.rows();
+        start + rows.start..start + rows.end
+    }
+
+    /// Fills `block` with `rows` of block number `index`. Padding is zero.
+    pub fn form(&self, rows: &Range<usize>, index: usize, left: &Panel<F>, block: &mut Panel<F>) {
+        for (column, target) in (index * BLOCK..).zip(block.columns_mut()) {
+            let filled = if column < self.data.columns() { rows.len() } else { 0 };
+            if filled > 0 {
+                self.data.prefetch(self.indices(rows, column + BLOCK));
+                self.data.widen(self.indices(rows, column), target);
+            }
+            target[filled..].fill(F::ZERO);
+        }
+        if let Some(minus_right) = &self.minus_right {
+            block.add_low_rank(left, minus_right.of_block(index));
+        }
+        simd().dispatch(
+            #[inline(always)]
+            || self.apply_filter(rows, index, block),
+        );
+    }
+
+    #[inline(always)]
+    fn apply_filter(&self, tile: &Range<usize>, index: usize, block: &mut Panel<F>) {
+        let unless_above =
+            |value: F, limit| if value.magnitude() > limit { F::ZERO } else { value };
+        match self.filter {
+            Filter::Keep => {}
+            Filter::Clip(limit) => {
+                for value in block.values_mut() {
+                    *value = value.clip(F::of(limit));
+                }
+            }
+            Filter::Drop(limit) => {
+                for value in block.values_mut() {
+                    *value = unless_above(*value, F::of(limit));
+                }
+            }
+            Filter::DropLargest { rows, columns } => {
+                for (values, &of_column) in block.columns_mut().zip(&columns[index * BLOCK..]) {
+                    for (value, &of_row) in values.iter_mut().zip(&rows[tile.clone()]) {
+                        let limit = if of_row > of_column { of_row } else { of_column };
+                        *value = unless_above(*value, F::of(limit));
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Each pass against the same formula on dense `f64` matrices.
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::{Filter, Residual, descend, dispatch};
+use crate::rpca::{Data, Dense, Factors};
+
+/// Shapes with one and several strips, partial tiles and partial blocks.
+const SHAPES: [(usize, usize); 5] = [(1, 1), (37, 3), (64, 8), (700, 130), (5003, 30)];
+
+struct Case {
+    y: Dense,
+    factors: Factors,
+    b: Dense,
+    row_limits: Vec<f64>,
+    column_limits: Vec<f64>,
+}
+
+impl Case {
+    fn new((rows, columns): (usize, usize), rank: usize) -> Self {
+        let mut random = ChaCha8Rng::seed_from_u64((rows + rank) as u64);
+        // Small integers keep D exact in `f32`, so hard thresholds fall alike in both types.
+        let mut draw = |rows, columns, range: std::ops::Range<i32>| {
+            Dense::from_fn(rows, columns, |_, _| random.random_range(range.clone()).into())
+        };
+        Self {
+            y: draw(rows, columns, 0..256),
+            factors: Factors { left: draw(rows, rank, -9..20), right: draw(columns, rank, -3..9) },
+            b: draw(columns, rank, -9..9) / 7.0,
+            row_limits: draw(rows, 1, 0..99).data.into(),
+            column_limits: draw(columns, 1, 0..99).data.into(),
+        }
+    }
+
+    fn filters(&self) -> [Filter<'_>; 4] {
+        let largest = Filter::DropLargest { rows: &self.row_limits, columns: &self.column_limits };
+        [Filter::Keep, Filter::Clip(40.5), Filter::Drop(70.5), largest]
+    }
+
+    /// The plain reference for C.
+    fn residual(&self, filter: Filter) -> Dense {
+        let d = &self.y - &self.factors.left * self.factors.right.transpose();
+        let unless_above = |d: f64, limit| if d.abs() > limit { 0.0 } else { d };
+        d.map_with_location(|i, j, d| match filter {
+            Filter::Keep => d,
+            Filter::Clip(limit) => d.clamp(-limit, limit),
+            Filter::Drop(limit) => unless_above(d, limit),
+            Filter::DropLargest { rows, columns } => unless_above(d, rows[i].max(columns[j])),
+        })
+    }
+
+    /// Runs `check` on Y in each type, with the accuracy to expect of it.
+    fn in_each_type(&self, check: &dyn Fn(Data, f64)) {
+        let rows = self.y.nrows();
+        check(Data::of(self.y.map(|y| y as u8).as_slice(), rows), 2e-5);
+        check(Data::of(self.y.map(|y| y as u16).as_slice(), rows), 2e-5);
+        check(Data::of(self.y.map(|y| y as f32).as_slice(), rows), 2e-5);
+        check(Data::of(self.y.as_slice(), rows), 1e-12);
+    }
+}
+
+#[track_caller]
+fn assert_close(found: &Dense, expected: &Dense, tolerance: f64) {
+    let gap = (found - expected).norm();
+    assert!(gap <= tolerance * expected.norm(), "off by {gap} in {}", expected.norm());
+}
+
+#[test]
+fn passes_agree_with_dense_algebra() {
+    for (shape, rank) in SHAPES.into_iter().flat_map(|s| [1, 2, 3, 4, 5, 10].map(|r| (s, r))) {
+        let case = Case::new(shape, rank);
+        let left = &case.factors.left;
+        for filter in case.filters() {
+            let c = case.residual(filter);
+            let (step, gradient) = (&c * &case.b, c.tr_mul(left));
+            case.in_each_type(&|data, tolerance| {
+                let residual = Residual::of(data).minus(&case.factors).filtered(filter);
+                let products = residual.products(Some(&case.b), Some(left));
+                assert_close(&products.times, &step, tolerance);
+                assert_close(&products.transposed_times, &gradient, tolerance);
+                assert!((products.norm - c.norm()).abs() <= tolerance * c.norm());
+
+                let mut factors = case.factors.clone();
+                let moved = descend(data, filter, &mut factors, &case.b);
+                assert_close(&(factors.left - left), &step, tolerance);
+                assert_close(&moved.right_gradient, &gradient, tolerance);
+                assert_close(&moved.step_gram, &step.tr_mul(&step), tolerance);
+                assert_close(&moved.step_by_left, &step.tr_mul(left), 100.0 * tolerance);
+                assert!((moved.norm - c.norm()).abs() <= tolerance * c.norm());
+            });
+        }
+    }
+}
+
+/// The instruction set is chosen once in a process, so each one gets a process of its own.
+#[test]
+fn every_lower_instruction_set_agrees_too() {
+    if let Ok(wanted) = std::env::var("BACKPLATE_SIMD") {
+        return assert_eq!(super::simd_name(), wanted);
+    }
+    for (name, _) in &dispatch::available()[1..] {
+        let run = std::process::Command::new(std::env::current_exe().unwrap())
+            .arg("rpca::kernel::tests")
+            .env("BACKPLATE_SIMD", name)
+            .output()
+            .unwrap();
+        let text = String::from_utf8_lossy(&run.stdout);
+        assert!(run.status.success() && !text.contains(" 0 passed"), "{name}: {text}");
+    }
+}

@@ -1,0 +1,91 @@
+//! What a caller can choose about a solve.
+
+use std::collections::BTreeMap;
+
+use super::{Parameter, Schedule, SolveError, Solver};
+
+/// More iterations than any solver here can use.
+const MAX_ITERATIONS: usize = 1_000_000;
+
+/// The settings of [`solve`](super::solve).
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct SolveOptions {
+    /// The method.
+    pub solver: Solver,
+    /// The rank of X. PCP finds its own, and takes this as a first guess.
+    pub rank: usize,
+    /// LRPCA's thresholds and step sizes.
+    pub schedule: Schedule,
+    /// The most iterations after the start. The default depends on the solver.
+    pub iterations: Option<usize>,
+    /// The residual at which to stop (default 1e-6), or with `noise` the relative change of X
+    /// (default 1e-3). With 0, all the iterations run.
+    pub tolerance: Option<f64>,
+    /// Values for the solver's own [`parameters`](Solver::parameters).
+    pub params: BTreeMap<String, f64>,
+    /// The standard deviation of noise on every entry, in the data's units. Thresholds then stay
+    /// above it, and at least one step for integer data.
+    pub noise: Option<f64>,
+}
+
+impl SolveOptions {
+    /// LRPCA with the `general` schedule, on data without noise.
+    pub fn new(rank: usize) -> Self {
+        Self {
+            solver: Solver::default(),
+            rank,
+            schedule: Schedule::default(),
+            iterations: None,
+            tolerance: None,
+            params: BTreeMap::new(),
+            noise: None,
+        }
+    }
+
+    /// Names an unknown parameter, or a value out of range.
+    pub fn check(&self) -> Result<(), SolveError> {
+        let refuse = |message| Err(SolveError::Option(message));
+        for (name, value) in [("tolerance", self.tolerance), ("noise", self.noise)] {
+            if let Some(value) = value.filter(|value| !(value.is_finite() && *value >= 0.0)) {
+                return refuse(format!("the {name} is {value}: give a number that is 0 or more"));
+            }
+        }
+        if let Some(count) = self.iterations.filter(|&count| count > MAX_ITERATIONS) {
+            return refuse(format!(
+                "{count} iterations are too many: the most is {MAX_ITERATIONS}"
+            ));
+        }
+        let (solver, known) = (self.solver, self.solver.parameters());
+        for (key, value) in &self.params {
+            let Some(Parameter { range, .. }) = known.iter().find(|known| known.key == key) else {
+                let keys: Vec<&str> = known.iter().map(|known| known.key).collect();
+                let keys = if keys.is_empty() { "none".into() } else { keys.join(", ") };
+                return refuse(format!("{solver} has no parameter `{key}`: it has {keys}"));
+            };
+            if !range.contains(value) {
+                let (least, most) = (range.start(), range.end());
+                return refuse(format!(
+                    "the parameter `{key}` of {solver} is {value}: give a value from {least} to {most}"
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn value(&self, parameter: &Parameter) -> f64 {
+        self.params.get(parameter.key).copied().unwrap_or(parameter.default)
+    }
+
+    pub(crate) fn tolerance_or_default(&self) -> f64 {
+        self.tolerance.unwrap_or(if self.noise.is_some() { 1e-3 } else { 1e-6 })
+    }
+
+    pub(crate) fn iterations_or_default(&self) -> usize {
+        self.iterations.unwrap_or(match (self.solver, self.noise) {
+            (Solver::Lrpca, Some(_)) => 30,
+            (_, Some(_)) => 100,
+            (_, None) => 500,
+        })
+    }
+}

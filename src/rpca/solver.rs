@@ -1,0 +1,90 @@
+//! The methods, by name, and what each can be told.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::{SolveError, lrpca};
+
+/// A method of splitting a matrix.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", try_from = "String")]
+#[non_exhaustive]
+pub enum Solver {
+    /// Learned robust PCA (Cai, Liu and Yin, 2021).
+    #[default]
+    Lrpca,
+}
+
+/// A number that one solver takes.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// Its name in [`SolveOptions::params`](super::SolveOptions::params).
+    pub key: &'static str,
+    /// What it does, in one line.
+    pub help: &'static str,
+    /// Its value when none is given.
+    pub default: f64,
+    /// The values that are accepted.
+    pub range: RangeInclusive<f64>,
+}
+
+impl Solver {
+    /// Every solver.
+    pub const ALL: &'static [Self] = &[Self::Lrpca];
+
+    /// The name as papers write it. In lower case it is the name on the command line.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Lrpca => "LRPCA",
+        }
+    }
+
+    /// The solver's own parameters.
+    pub fn parameters(self) -> &'static [Parameter] {
+        match self {
+            Self::Lrpca => lrpca::PARAMETERS,
+        }
+    }
+
+    /// The most memory that a solve of 8-bit, 16-bit or `f32` data takes beyond the matrix itself.
+    pub fn working_bytes(self, rows: usize, columns: usize, rank: usize) -> u64 {
+        let (rows, columns, rank) = (rows as u64, columns as u64, rank as u64);
+        // Each of up to 64 strips of rows has its own sums for the columns.
+        let thin = |width: u64| 8 * width * (rows + 64 * columns);
+        let svd = |wanted: u64| 3 * thin(wanted + super::svd::OVERSAMPLING as u64);
+        match self {
+            Self::Lrpca => svd(rank),
+        }
+    }
+}
+
+impl fmt::Display for Solver {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&self.label().to_lowercase())
+    }
+}
+
+impl FromStr for Solver {
+    type Err = SolveError;
+
+    fn from_str(name: &str) -> Result<Self, SolveError> {
+        let found =
+            Self::ALL.iter().find(|solver| solver.label().eq_ignore_ascii_case(name.trim()));
+        found.copied().ok_or_else(|| {
+            let names: Vec<String> = Self::ALL.iter().map(Self::to_string).collect();
+            SolveError::Option(format!("`{name}` is no solver: choose from {}", names.join(", ")))
+        })
+    }
+}
+
+impl TryFrom<String> for Solver {
+    type Error = SolveError;
+
+    fn try_from(name: String) -> Result<Self, SolveError> {
+        name.parse()
+    }
+}
