@@ -211,6 +211,23 @@ pub(super) fn samples_of(picture: DynamicImage) -> (Samples, usize) {
 }
 
 impl Format {
+    /// What [`Planes::to_image`] makes of `samples`, with nothing rounded or clipped.
+    pub fn unrounded_pixels(&self, samples: &[f32]) -> Vec<f32> {
+        let coding = Coding::of(self);
+        let max = if self.depth == Depth::Eight { 255.0 } else { 65535.0 };
+        let [luma, u, v] = self.plane_ranges().map(|range| &samples[range]);
+        let lumas = luma.iter().map(|y| (y - coding.black) * (max / coding.luma_span));
+        if !self.colour {
+            return lumas.collect();
+        }
+        let pixel = |(position, y): (usize, f32)| {
+            let chroma =
+                position / self.width / 2 * self.chroma_size().0 + position % self.width / 2;
+            coding.tint(u[chroma], v[chroma]).map(|tint| y + tint * max)
+        };
+        lumas.enumerate().flat_map(pixel).collect()
+    }
+
     /// The format that [`Planes::from_image`] gives to `picture`.
     pub(super) fn of_image(picture: &DynamicImage) -> Self {
         let color = picture.color();

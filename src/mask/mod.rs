@@ -1,0 +1,172 @@
+//! From a frame and its background to a mask and its objects, and scores against ground truth.
+
+mod decide;
+mod difference;
+mod region;
+mod score;
+
+pub use region::{Region, RegionKind};
+pub use score::{Counts, Verdict};
+
+use crate::media::{Format, Planes};
+use crate::raster::{Bounds, Shape};
+use crate::scene::Estimate;
+
+/// Which differences in brightness count.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Polarity {
+    #[default]
+    Both,
+    Darker,
+    Lighter,
+}
+
+/// All that can change a mask without a new fit. Areas are in the source's pixels.
+#[derive(Debug, Clone, PartialEq)]
+pub struct MaskSettings {
+    /// The difference, in grey levels, that surely is an object where there is no noise.
+    pub threshold: f32,
+    /// `None` leaves it to the clean-up.
+    pub min_area: Option<f64>,
+    pub max_area: Option<f64>,
+    pub max_objects: Option<usize>,
+    pub cleanup: bool,
+    pub remove_shadows: bool,
+    pub polarity: Polarity,
+    pub regions: Vec<Region>,
+}
+
+impl Default for MaskSettings {
+    fn default() -> Self {
+        Self {
+            threshold: 20.0,
+            min_area: None,
+            max_area: None,
+            max_objects: None,
+            cleanup: true,
+            remove_shadows: true,
+            polarity: Polarity::Both,
+            regions: Vec::new(),
+        }
+    }
+}
+
+/// One frame's foreground, in the working size.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Mask {
+    pub shape: Shape,
+    /// The connected parts of `shape`, largest first.
+    pub objects: Vec<Shape>,
+}
+
+/// How much of the picture, or of a region, is foreground.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Activity {
+    pub fraction: f64,
+    /// In a region, those whose centroid lies in it.
+    pub objects: usize,
+}
+
+/// Makes the masks of one recording.
+#[derive(Debug, Clone)]
+pub struct Masker {
+    settings: MaskSettings,
+    plain: bool,
+    pixels: usize,
+    /// Source pixels in a working pixel, across and down.
+    to_source: (f64, f64),
+    /// Where foreground may be.
+    allowed: Shape,
+    included: Vec<(String, Shape)>,
+}
+
+impl Masker {
+    pub fn new(
+        settings: &MaskSettings,
+        format: &Format,
+        source_size: (usize, usize),
+        plain: bool,
+    ) -> Self {
+        let whole = Bounds::of_size(format.width, format.height);
+        let to_source = (
+            source_size.0 as f64 / format.width as f64,
+            source_size.1 as f64 / format.height as f64,
+        );
+        let shapes = |kind: RegionKind| {
+            let regions = settings.regions.iter().filter(move |region| region.kind == kind);
+            regions.map(move |region| (region.name.clone(), region.shape(to_source, whole)))
+        };
+        let excluded =
+            Shape::union(&shapes(RegionKind::Exclude).map(|(_, shape)| shape).collect::<Vec<_>>());
+        let included: Vec<_> = shapes(RegionKind::Include)
+            .map(|(name, shape)| (name, shape.without(&excluded)))
+            .collect();
+        let allowed = if included.is_empty() {
+            Shape::rectangle(whole).without(&excluded)
+        } else {
+            Shape::union(included.iter().map(|(_, shape)| shape))
+        };
+        Self {
+            settings: settings.clone(),
+            plain,
+            pixels: format.pixels(),
+            to_source,
+            allowed,
+            included,
+        }
+    }
+
+    pub fn mask(&self, frame: &Planes, estimate: &Estimate) -> Mask {
+        let MaskSettings { min_area, max_area, max_objects, .. } = self.settings;
+        let found = decide::foreground(frame, estimate, &self.settings, self.plain);
+        let mut objects = found.intersection(&self.allowed).components();
+        let areas = min_area.unwrap_or(0.0)..=max_area.unwrap_or(f64::INFINITY);
+        objects.retain(|object| areas.contains(&self.source_area(object)));
+        objects.sort_by_cached_key(|object| std::cmp::Reverse(object.area()));
+        objects.truncate(max_objects.unwrap_or(usize::MAX));
+        Mask { shape: Shape::union(&objects), objects }
+    }
+
+    /// Source pixels in a working pixel, across and down.
+    pub fn to_source(&self) -> (f64, f64) {
+        self.to_source
+    }
+
+    pub fn source_area(&self, object: &Shape) -> f64 {
+        object.area() as f64 * self.to_source.0 * self.to_source.1
+    }
+
+    /// The names of the regions to include.
+    pub fn region_names(&self) -> impl Iterator<Item = &str> {
+        self.included.iter().map(|(name, _)| name.as_str())
+    }
+
+    /// The regions to include that hold no pixel.
+    pub fn empty_regions(&self) -> impl Iterator<Item = &str> {
+        self.included.iter().filter(|(_, shape)| shape.is_empty()).map(|(name, _)| name.as_str())
+    }
+
+    /// The smallest region that holds the object's centroid.
+    pub fn region_of(&self, object: &Shape) -> Option<&str> {
+        let (x, y) = object.centroid();
+        let holding = self.included.iter().filter(|(_, shape)| shape.contains(x as i32, y as i32));
+        holding.min_by_key(|(_, shape)| shape.area()).map(|(name, _)| name.as_str())
+    }
+
+    /// The activity of the whole picture, and then of each region to include.
+    pub fn activity(&self, mask: &Mask) -> Vec<Activity> {
+        let centroids: Vec<_> = mask.objects.iter().map(Shape::centroid).collect();
+        let in_region = |(_, region): &(String, Shape)| Activity {
+            fraction: mask.shape.intersection(region).area() as f64 / region.area().max(1) as f64,
+            objects: centroids
+                .iter()
+                .filter(|(x, y)| region.contains(*x as i32, *y as i32))
+                .count(),
+        };
+        let whole = Activity {
+            fraction: mask.shape.area() as f64 / self.pixels as f64,
+            objects: centroids.len(),
+        };
+        std::iter::once(whole).chain(self.included.iter().map(in_region)).collect()
+    }
+}

@@ -1,0 +1,27 @@
+//! A video's background: fitted to a sample of frames, then projected onto any frame.
+
+mod align;
+mod distances;
+mod fit;
+mod levels;
+mod light;
+mod lingering;
+mod model;
+mod noise;
+mod paint;
+mod project;
+mod rank;
+mod stays;
+mod store;
+mod thumbnail;
+mod warp;
+
+pub use align::Stabilize;
+pub use distances::Distances;
+pub use fit::{FitOptions, FitSummary, Footage, fit};
+pub use levels::{Levels, scattered};
+pub use model::{Estimate, Model};
+pub use noise::NOISE_STEPS_PER_LEVEL;
+pub use rank::largest_rank;
+pub use store::ModelFileError;
+pub use thumbnail::{Plane, round_small};
