@@ -2,17 +2,21 @@
 
 mod cli;
 mod learn;
+mod mask;
 mod media;
 mod pipeline;
 mod plot;
 mod progress;
+mod raster;
 mod robpca;
 mod rpca;
+mod scene;
 mod staged;
 mod table;
 
 #[doc(hidden)]
 pub use cli::run_command_line;
+pub use pipeline::{Output, Report, Settings, SettingsError, SubtractError, Subtraction};
 pub use progress::{Iteration, Monitor, Silent};
 pub use robpca::{Directions, PrincipalComponents, Robpca, RobpcaError};
 pub use rpca::{

@@ -1,6 +1,9 @@
 //! The command line: arguments in, text out.
 
+mod eval;
 mod pca;
+mod settings;
+mod subtract;
 mod terminal;
 
 use std::num::NonZeroUsize;
@@ -28,6 +31,10 @@ struct Arguments {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Split one video or folder of images into background and foreground
+    Subtract(subtract::Arguments),
+    /// Score masks against ground truth
+    Eval(eval::Arguments),
     /// Find robust and classical principal components of a table
     Pca(pca::Arguments),
 }
@@ -52,6 +59,13 @@ fn run(arguments: Arguments, terminal: &Terminal) -> anyhow::Result<ExitCode> {
     };
     terminal.cancel_on_interrupt()?;
     match command {
+        Command::Subtract(arguments) => subtract::run(&arguments, terminal),
+        Command::Eval(arguments) => eval::run(&arguments, terminal),
         Command::Pca(arguments) => pca::run(&arguments, terminal),
     }
+}
+
+/// The exit status of a job that ran to its end.
+fn status(input_damaged: bool) -> ExitCode {
+    ExitCode::from(if input_damaged { 3 } else { 0 })
 }

@@ -3,4 +3,4 @@
 mod load;
 pub(crate) mod synthetic;
 
-pub(crate) use load::load_schedule;
+pub(crate) use load::{LoadScheduleError, load_schedule};

@@ -1,3 +1,26 @@
 //! What the window and the command line share.
 
+mod backgrounds;
+mod budget;
+mod camera_watch;
+mod clip;
+mod error;
+pub mod evaluate;
+pub mod export;
+mod frames;
+mod pictures;
+mod plan;
+pub mod settings;
+mod subtract;
 pub mod table_analysis;
+
+pub use backgrounds::{Background, Backgrounds, Use, WindowFit};
+use camera_watch::CameraWatch;
+pub use clip::Clip;
+pub use error::{Error, despite_reindexing};
+pub use evaluate::Truth;
+pub use export::{Output, Report, Targets};
+pub use frames::Separated;
+pub use pictures::Picture;
+pub use settings::{Settings, SettingsError};
+pub use subtract::{SubtractError, Subtraction};

@@ -1,0 +1,91 @@
+//! `backplate subtract`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Arg, ArgGroup, ArgMatches, Command, value_parser};
+
+use super::settings::SettingsFlags;
+use super::{Terminal, status};
+use crate::pipeline::{Output, Subtraction, Targets};
+
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "A TARGET with no extension is a folder of PNGs. .mkv (FFV1), .avi (PNG frames) and .tif are \
+                        lossless; .mp4 is for viewing."
+)]
+pub struct Arguments {
+    /// A video, a folder of images or a TIFF stack
+    input: PathBuf,
+
+    #[command(flatten)]
+    outputs: OutputFlags,
+
+    /// Replace outputs that exist
+    #[arg(long, help_heading = "Outputs")]
+    overwrite: bool,
+
+    #[command(flatten)]
+    settings: SettingsFlags,
+}
+
+pub fn run(arguments: &Arguments, terminal: &Terminal) -> anyhow::Result<ExitCode> {
+    let Arguments { input, outputs, overwrite, settings } = arguments;
+    let targets = Targets {
+        paths: outputs.0.clone(),
+        overwrite: *overwrite,
+        protected: Vec::from_iter(settings.file.clone()),
+    };
+    let report = Subtraction { input: input.clone(), settings: settings.settings()?, targets }
+        .run(terminal)?;
+    terminal.clear();
+    terminal.note(&format!(
+        "{} frames of {}×{} in {:.1} s: rank {}, {:.2}% foreground",
+        report.frames,
+        report.width,
+        report.height,
+        report.seconds.total,
+        report.rank,
+        100.0 * report.foreground_fraction,
+    ));
+    Ok(status(report.damaged))
+}
+
+#[derive(Debug)]
+struct OutputFlags(BTreeMap<Output, PathBuf>);
+
+impl clap::Args for OutputFlags {
+    fn augment_args(command: Command) -> Command {
+        let flag_of = |output: Output| {
+            let flag =
+                Arg::new(output.flag()).long(output.flag()).value_parser(value_parser!(PathBuf));
+            let value_name = if output.picture().is_some() { "TARGET" } else { "FILE" };
+            flag.value_name(value_name).help(output.help()).help_heading("Outputs")
+        };
+        let any = ArgGroup::new("outputs")
+            .args(Output::ALL.map(Output::flag))
+            .multiple(true)
+            .required(true);
+        command
+            .args(Output::ALL.map(flag_of))
+            .group(any)
+            .override_usage("backplate subtract <INPUT> <OUTPUTS>... [OPTIONS]")
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for OutputFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let given =
+            |output: Output| Some((output, matches.get_one::<PathBuf>(output.flag())?.clone()));
+        Ok(Self(Output::ALL.into_iter().filter_map(given).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|parsed| *self = parsed)
+    }
+}

@@ -1,0 +1,375 @@
+//! The backgrounds of a recording: one fit for each window of time, made when it is first needed.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::ops::Range;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use serde::Serialize;
+
+use super::clip::{Keep, bytes_of, load_model};
+use super::plan::Plan;
+use super::settings::{FitSettings, Settings};
+use super::{Clip, Error, budget};
+use crate::learn::load_schedule;
+use crate::media::{Frame, ReadOptions, Timeline};
+use crate::progress::Monitor;
+use crate::rpca::SolveOptions;
+use crate::scene::{Estimate, FitOptions, FitSummary, Footage, Model, Stabilize, fit, scattered};
+
+/// Whether frames will be asked for again, as in the window, or once and in order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    Interactive,
+    OnePass,
+}
+
+/// What gives the background at one time: a model, or two that blend.
+#[derive(Debug, Clone)]
+pub struct Background {
+    model: Arc<Model>,
+    next: Option<(Arc<Model>, f32)>,
+    stabilize: Stabilize,
+}
+
+impl Background {
+    /// The model with the larger share.
+    pub fn model(&self) -> &Arc<Model> {
+        self.next.as_ref().filter(|(_, share)| *share > 0.5).map_or(&self.model, |(next, _)| next)
+    }
+
+    pub fn estimate(&self, frame: &Frame) -> Estimate {
+        let mut estimate = self.model.estimate(frame, self.stabilize);
+        if let Some((next, share)) = &self.next {
+            estimate.blend(&next.estimate(frame, self.stabilize), *share);
+        }
+        estimate
+    }
+
+    /// The samples of a plain solve's X, before rounding.
+    pub fn exact(&self, frame: &Frame) -> Option<Vec<f32>> {
+        (self.model.is_plain() && self.next.is_none()).then(|| self.model.exact_background(frame))
+    }
+}
+
+/// The figures of one window's fit.
+#[derive(Debug, Clone, Serialize)]
+pub struct WindowFit {
+    pub start_s: f64,
+    pub end_s: f64,
+    /// Reading the sample.
+    pub sample_seconds: f64,
+    #[serde(flatten)]
+    pub summary: FitSummary,
+}
+
+/// Its methods wait for one another's fits, so call them from outside rayon's pool.
+pub struct Backgrounds {
+    clip: Clip,
+    timeline: Arc<Timeline>,
+    settings: FitSettings,
+    /// There is none for a model from a file.
+    fitter: Option<Fitter>,
+    fitted: Mutex<Fitted>,
+}
+
+struct Fitter {
+    /// The footage to learn from.
+    clip: Clip,
+    plan: Plan,
+    solve: SolveOptions,
+    frozen: bool,
+    /// Whether to keep every frame while sampling, so that the clip is decoded only once.
+    keep_all: bool,
+    most_models: usize,
+    /// Held during a fit.
+    witnesses: Mutex<HashMap<usize, Arc<Frame>>>,
+}
+
+#[derive(Default)]
+struct Fitted {
+    /// By window, oldest first.
+    models: VecDeque<(usize, Arc<Model>)>,
+    figures: BTreeMap<usize, WindowFit>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Backgrounds {
+    /// Checks the settings against the recording, and fits nothing yet. Of the settings, it depends
+    /// on `fit` and `memory`.
+    pub fn new(
+        clip: &Clip,
+        settings: &Settings,
+        usage: Use,
+        monitor: &dyn Monitor,
+    ) -> Result<Self, Error> {
+        let timeline = clip.source().timeline(monitor)?;
+        let mut fitted = Fitted::default();
+        let fitter = match &settings.fit {
+            FitSettings { model: None, .. } => Some(Fitter::new(clip, settings, usage, monitor)?),
+            FitSettings {
+                model: Some(path), fit_on: None, fit_start: None, fit_end: None, ..
+            } => {
+                let model = load_model(path)?;
+                check_size(clip, path, model.format())?;
+                fitted.models.push_back((0, Arc::new(model)));
+                clip.set_cache_budget(settings.memory / 2);
+                None
+            }
+            _ => {
+                let advice = "--model gives the background, so leave out --fit-on, --fit-start and --fit-end";
+                return Err(Error::Conflict(advice.into()));
+            }
+        };
+        Ok(Self {
+            clip: clip.clone(),
+            timeline,
+            settings: settings.fit.clone(),
+            fitter,
+            fitted: fitted.into(),
+        })
+    }
+
+    pub fn clip(&self) -> &Clip {
+        &self.clip
+    }
+
+    pub fn timeline(&self) -> &Arc<Timeline> {
+        &self.timeline
+    }
+
+    /// Whether masks are a bare threshold. A saved plain model has no noise to go by.
+    pub fn is_plain(&self) -> bool {
+        self.settings.plain || lock(&self.fitted).models.iter().any(|(_, model)| model.is_plain())
+    }
+
+    /// The footage that the background is learned from, if it is not the clip itself.
+    pub fn other_footage(&self) -> Option<&Clip> {
+        self.fitter.as_ref().filter(|_| self.settings.fit_on.is_some()).map(|fitter| &fitter.clip)
+    }
+
+    /// The fits made so far, in order of time.
+    pub fn fits(&self) -> Vec<WindowFit> {
+        lock(&self.fitted).figures.values().cloned().collect()
+    }
+
+    /// The background of a frame, fitted now if need be.
+    pub fn at(&self, index: usize, monitor: &dyn Monitor) -> Result<Background, Error> {
+        self.assemble(index, |window| self.model_of(window, monitor))
+    }
+
+    /// The background of a frame, if it needs no fit.
+    pub fn ready_at(&self, index: usize) -> Option<Background> {
+        self.assemble(index, |window| self.ready(window).ok_or(())).ok()
+    }
+
+    /// A stand-in from a few frames around `index`, to show until the real fit is done.
+    pub fn rough(&self, index: usize, monitor: &dyn Monitor) -> Result<Background, Error> {
+        const FRAMES: usize = 12;
+        const STRETCH: usize = 120;
+        let Some(fitter) = &self.fitter else { return self.at(index, monitor) };
+        let start = index.min(self.timeline.len().saturating_sub(STRETCH));
+        let frames: Vec<usize> =
+            scattered(STRETCH.min(self.timeline.len()), FRAMES, 0).map(|at| start + at).collect();
+        let (mut footage, mut reader) =
+            (Footage::new(*self.clip.format(), frames.len(), 0), self.clip.reader()?);
+        for (column, &frame) in frames.iter().enumerate() {
+            if monitor.is_cancelled() {
+                return Err(Error::CANCELLED);
+            }
+            footage.set(column, &*reader.read(frame, Keep::Seen)?);
+        }
+        let options = FitOptions {
+            solve: SolveOptions { schedule: fitter.solve.schedule.clone(), ..SolveOptions::new(1) },
+            rank: Some(1),
+            plain: self.settings.plain,
+            stabilize: Stabilize::Off,
+            absorb_after_s: None,
+            window_s: 0.0..0.0,
+        };
+        let model = Arc::new(fit(footage, &options, monitor)?.model);
+        Ok(Background { model, next: None, stabilize: Stabilize::Off })
+    }
+
+    fn assemble<E>(
+        &self,
+        index: usize,
+        model_of: impl Fn(usize) -> Result<Arc<Model>, E>,
+    ) -> Result<Background, E> {
+        let time_s = self.timeline.time_s(index);
+        let (window, share) =
+            self.fitter.as_ref().map_or((0, None), |fitter| fitter.plan.window_at(time_s));
+        let model = model_of(window)?;
+        let next = share.map(|share| model_of(window + 1).map(|next| (next, share))).transpose()?;
+        let stabilize = if self.settings.plain || model.is_plain() {
+            Stabilize::Off
+        } else {
+            self.settings.stabilize
+        };
+        Ok(Background { model, next, stabilize })
+    }
+
+    fn ready(&self, window: usize) -> Option<Arc<Model>> {
+        lock(&self.fitted)
+            .models
+            .iter()
+            .find(|(number, _)| *number == window)
+            .map(|(_, model)| Arc::clone(model))
+    }
+
+    fn model_of(&self, window: usize, monitor: &dyn Monitor) -> Result<Arc<Model>, Error> {
+        if let Some(model) = self.ready(window) {
+            return Ok(model);
+        }
+        let fitter = self.fitter.as_ref().expect("a model from a file is always ready");
+        let mut witnesses = lock(&fitter.witnesses);
+        if let Some(model) = self.ready(window) {
+            return Ok(model);
+        }
+        let mut fitted = lock(&self.fitted);
+        if fitted.models.len() >= fitter.most_models {
+            let farthest =
+                (0..fitted.models.len()).max_by_key(|&at| fitted.models[at].0.abs_diff(window));
+            fitted.models.remove(farthest.unwrap_or(0));
+        }
+        drop(fitted);
+
+        let started = Instant::now();
+        let footage = fitter.sample(window, &mut witnesses, monitor)?;
+        let sample_seconds = started.elapsed().as_secs_f64();
+        let FitSettings { rank, plain, stabilize, absorb_after_s, .. } = self.settings;
+        let absorb_after_s = absorb_after_s.filter(|_| !fitter.frozen);
+        let window_s = fitter.plan.times_of(window);
+        let Range { start: start_s, end: end_s } = window_s;
+        let options = FitOptions {
+            solve: fitter.solve.clone(),
+            rank,
+            plain,
+            stabilize,
+            absorb_after_s,
+            window_s,
+        };
+        let done = fit(footage, &options, monitor)?;
+
+        let model = Arc::new(if fitter.frozen { done.model.frozen() } else { done.model });
+        let mut fitted = lock(&self.fitted);
+        fitted.models.push_back((window, Arc::clone(&model)));
+        fitted
+            .figures
+            .insert(window, WindowFit { start_s, end_s, sample_seconds, summary: done.summary });
+        Ok(model)
+    }
+}
+
+fn check_size(
+    clip: &Clip,
+    background: &std::path::Path,
+    format: &crate::media::Format,
+) -> Result<(), Error> {
+    let [expected, found] = [format, clip.format()].map(|format| (format.width, format.height));
+    if expected == found {
+        return Ok(());
+    }
+    Err(Error::OtherSize {
+        background: background.into(),
+        expected,
+        input: clip.source().path().into(),
+        found,
+    })
+}
+
+impl Fitter {
+    fn new(
+        input: &Clip,
+        settings: &Settings,
+        usage: Use,
+        monitor: &dyn Monitor,
+    ) -> Result<Self, Error> {
+        let fit = &settings.fit;
+        let solve = SolveOptions {
+            solver: fit.solver,
+            schedule: load_schedule(&fit.schedule)?,
+            iterations: fit.iterations,
+            tolerance: fit.tolerance,
+            params: fit.params.clone(),
+            ..SolveOptions::new(1)
+        };
+        solve.check()?;
+
+        let mut clip = input.clone();
+        if let Some(path) = &fit.fit_on {
+            clip = Clip::open_as(
+                path,
+                &ReadOptions { like: Some(*input.format()), ..settings.input.clone() },
+                false,
+            )?;
+            check_size(input, path, clip.format())?;
+        }
+        let frozen = fit.fit_on.is_some() || fit.fit_start.is_some() || fit.fit_end.is_some();
+        let frames = clip.range([fit.fit_start, fit.fit_end], ["fit-start", "fit-end"], monitor)?;
+        let timeline = clip.source().timeline(monitor)?;
+        let mut plan =
+            Plan::new(Arc::clone(&timeline), clip.format(), fit, frozen.then_some(frames));
+        let spare = budget::reserve(&mut plan, &clip, fit, settings.memory, monitor)?;
+        if let Some(rank) = fit.rank.filter(|&rank| rank > plan.sample) {
+            monitor.warning(&format!(
+                "rank {rank} is above the number of frames in a fit, so rank {} is used",
+                plan.sample
+            ));
+        }
+
+        let is_whole =
+            !frozen && plan.windows() == 1 && settings.start.is_none() && settings.end.is_none();
+        let keep_all = is_whole
+            && plan.decoded_share() > 0.5
+            && timeline.len() as u64 * bytes_of(&*clip.reader()?.read(0, Keep::No)?) <= spare;
+        let interactive = usage == Use::Interactive;
+        input.set_cache_budget(if keep_all || interactive { spare } else { 0 });
+        Ok(Self {
+            clip,
+            plan,
+            solve,
+            frozen,
+            keep_all,
+            most_models: if interactive { 6 } else { 2 },
+            witnesses: Mutex::default(),
+        })
+    }
+
+    fn sample(
+        &self,
+        window: usize,
+        kept: &mut HashMap<usize, Arc<Frame>>,
+        monitor: &dyn Monitor,
+    ) -> Result<Footage, Error> {
+        let (own, witnesses) = (self.plan.sample_of(window), self.plan.witnesses_of(window));
+        let common = self.plan.common_witnesses();
+        let mut footage = Footage::new(*self.clip.format(), own.len(), witnesses.len());
+        let mut columns: BTreeMap<usize, Option<usize>> =
+            own.iter().chain(&witnesses).copied().zip((0..).map(Some)).collect();
+        if self.keep_all {
+            self.plan.frames_of(window).for_each(|index| _ = columns.entry(index).or_default());
+        }
+        let (mut reader, total) = (self.clip.reader()?, columns.len() as u64);
+        for (done, (index, column)) in (0..).zip(columns) {
+            monitor.progress("Sampling frames", done, Some(total));
+            if monitor.is_cancelled() {
+                return Err(Error::CANCELLED);
+            }
+            let frame =
+                kept.get(&index).cloned().map_or_else(|| reader.read(index, Keep::Sampled), Ok)?;
+            if let Some(column) = column {
+                footage.set(column, &frame);
+            }
+            if common.contains(&index) {
+                kept.entry(index).or_insert_with(|| {
+                    Arc::new(Frame { planes: frame.planes.clone(), exact: None, ..*frame })
+                });
+            }
+        }
+        Ok(footage)
+    }
+}

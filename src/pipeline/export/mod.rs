@@ -1,0 +1,228 @@
+//! One pass over a recording that writes its outputs, all of them or none.
+
+mod coco;
+mod frames;
+mod output;
+mod report;
+mod tables;
+mod targets;
+
+use std::io::Write;
+use std::ops::Range;
+use std::sync::Mutex;
+use std::time::Instant;
+
+pub use output::Output;
+pub use report::Report;
+pub use targets::Targets;
+
+use super::{Background, Backgrounds, CameraWatch, Error, Separated, Settings, WindowFit};
+use crate::media::{Stamp, encode_png};
+use crate::progress::{Iteration, Monitor};
+use crate::rpca::simd_name;
+use crate::staged::StagedFile;
+use frames::{Complete, Encoded, FrameWriter};
+use report::Seconds;
+use tables::{Context, Row, TableWriter};
+
+/// Passes everything on, and keeps the warnings for the report.
+pub struct Recorder<'a> {
+    monitor: &'a dyn Monitor,
+    warnings: Mutex<Vec<String>>,
+    started: Instant,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn start(monitor: &'a dyn Monitor) -> Self {
+        Self { monitor, warnings: Mutex::default(), started: Instant::now() }
+    }
+
+    fn warnings(&self) -> std::sync::MutexGuard<'_, Vec<String>> {
+        self.warnings.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+}
+
+impl Monitor for Recorder<'_> {
+    fn progress(&self, stage: &str, done: u64, total: Option<u64>) {
+        self.monitor.progress(stage, done, total);
+    }
+
+    fn iteration(&self, iteration: &Iteration) {
+        self.monitor.iteration(iteration);
+    }
+
+    /// A pass that starts over says nothing twice.
+    fn warning(&self, message: &str) {
+        if !self.warnings().iter().any(|earlier| earlier == message) {
+            self.warnings().push(message.into());
+            self.monitor.warning(message);
+        }
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.monitor.is_cancelled()
+    }
+}
+
+/// `backgrounds` must have been made with the same `settings`, from a clip with exact pixels if
+/// [`Targets::show_source`].
+pub fn export(
+    backgrounds: &Backgrounds,
+    settings: &Settings,
+    targets: &Targets,
+    monitor: &Recorder,
+) -> Result<Report, Error> {
+    let (clip, masker) = (backgrounds.clip(), backgrounds.masker(&settings.mask));
+    let (source, format) = (clip.source(), clip.format());
+    let range = clip.range([settings.start, settings.end], ["start", "end"], monitor)?;
+    let replace = targets.check(source.path(), settings)?;
+    for name in masker.empty_regions() {
+        let (width, height) = source.info().source_size;
+        monitor
+            .warning(&format!("region `{name}` covers no pixel of the {width}×{height} picture"));
+    }
+
+    let has_distances = settings.fit.solver.label() == "ROBPCA" && settings.fit.model.is_none();
+    let context = Context {
+        masker: &masker,
+        size: (format.width, format.height),
+        event_gap_s: settings.event_gap_s,
+        has_distances,
+    };
+    let (mut pictures, mut tables, mut files) = (Vec::new(), Vec::new(), Vec::new());
+    for (&output, path) in &targets.paths {
+        match (output, output.picture()) {
+            (_, Some(picture)) => pictures.push(FrameWriter::create(
+                picture,
+                path,
+                source.info(),
+                range.len(),
+                &replace,
+            )?),
+            (Output::Activity | Output::Events | Output::Objects, _) => {
+                tables.push(TableWriter::create(output, path, context, &replace)?)
+            }
+            _ => files.push((output, StagedFile::create(path, &replace)?)),
+        }
+    }
+    targets.warn_of_space(format, range.len(), monitor);
+
+    let model = std::sync::Arc::clone(backgrounds.at(range.start, monitor)?.model());
+    let rank = model.rank();
+    for (output, file) in &mut files {
+        let bytes = match output {
+            Output::Plate => encode_png(&model.plate().to_image())?,
+            Output::SaveModel => model.to_bytes(),
+            _ => continue,
+        };
+        file.write_all(&bytes).map_err(|cause| file.error(cause))?;
+    }
+    drop(model);
+
+    let work = |parts: Separated, background: &Background| {
+        let (index, time_s) = (parts.frame.index, parts.frame.time_s);
+        let stamp = Stamp { index, time_s, name: source.frame_name(index) };
+        let encoded: Result<Vec<Encoded>, Error> =
+            pictures.iter().map(|writer| writer.encode(&stamp, &parts, background)).collect();
+        let distances = has_distances.then(|| background.model().distances(&parts.frame)).flatten();
+        let row =
+            Row { stamp, activity: masker.activity(&parts.mask), mask: parts.mask, distances };
+        Ok((encoded?, row, parts.estimate.camera.left_the_scene))
+    };
+    let (mut watch, mut foreground, mut outlying) = (CameraWatch::default(), 0.0, Vec::new());
+    let take = |(encoded, row, left_the_scene): (Vec<Encoded>, Row, bool)| {
+        pictures.iter().zip(encoded).try_for_each(|(writer, encoded)| writer.push(encoded))?;
+        tables.iter_mut().try_for_each(|table| table.push(&row))?;
+        watch.see(row.stamp.time_s, left_the_scene).inspect(|warning| monitor.warning(warning));
+        foreground += row.activity[0].fraction;
+        outlying.extend(
+            row.distances.filter(|distances| distances.is_outlying()).map(|_| row.stamp.index + 1),
+        );
+        Ok(())
+    };
+    let times = backgrounds.for_each_frame(range.clone(), &masker, monitor, work, take)?;
+    watch.finish().inspect(|warning| monitor.warning(warning));
+
+    let mut complete: Vec<Complete> =
+        pictures.into_iter().map(FrameWriter::finish).collect::<Result<_, _>>()?;
+    for table in tables {
+        complete.push(Complete::File(table.finish()?));
+    }
+
+    let damaged = warn_of_damage(backgrounds, monitor);
+    let windows = fits_within(backgrounds, &range);
+    let sum = |seconds: fn(&WindowFit) -> f64| {
+        windows.iter().map(seconds).fold(0.0, |sum, seconds| sum + seconds)
+    };
+    let report = Report {
+        program: concat!("backplate ", env!("CARGO_PKG_VERSION")),
+        input: source.path().display().to_string(),
+        frames: range.len(),
+        width: format.width,
+        height: format.height,
+        fps: source.info().fps,
+        solver: settings.fit.solver,
+        rank,
+        iterations: windows.first().map(|fit| fit.summary.iterations.clone()).unwrap_or_default(),
+        stop: windows.first().map(|fit| fit.summary.stop),
+        simd: simd_name(),
+        threads: rayon::current_num_threads(),
+        damaged,
+        damage: source.damage(),
+        foreground_fraction: foreground / range.len() as f64,
+        outlying_frames: has_distances.then_some(outlying),
+        seconds: Seconds {
+            sample: sum(|fit| fit.sample_seconds),
+            prepare: sum(|fit| fit.summary.prepare_seconds),
+            solve: sum(|fit| fit.summary.solve_seconds),
+            decode: times.decode.as_secs_f64(),
+            project: times.project.as_secs_f64(),
+            mask: times.mask.as_secs_f64(),
+            write: times.write.as_secs_f64(),
+            total: monitor.started.elapsed().as_secs_f64(),
+        },
+        windows,
+        warnings: monitor.warnings().clone(),
+        settings: settings.to_table(),
+    };
+
+    // The report comes last, so that it vouches for the rest.
+    for (output, mut file) in files {
+        if output == Output::Report {
+            serde_json::to_writer_pretty(&mut file, &report).map_err(|cause| file.error(cause))?;
+            writeln!(file).map_err(|cause| file.error(cause))?;
+        }
+        file.sync()?;
+        complete.push(Complete::File(file));
+    }
+    if monitor.is_cancelled() {
+        return Err(Error::CANCELLED);
+    }
+    complete.into_iter().try_for_each(Complete::commit)?;
+    Ok(report)
+}
+
+/// Returns whether there was any.
+pub(super) fn warn_of_damage(backgrounds: &Backgrounds, monitor: &dyn Monitor) -> bool {
+    let mut damaged = false;
+    for source in
+        backgrounds.other_footage().into_iter().chain([backgrounds.clip()]).map(super::Clip::source)
+    {
+        if let Some(damage) = source.damage() {
+            monitor.warning(&format!("{} is damaged: {damage}", source.path().display()));
+            damaged = true;
+        }
+    }
+    damaged
+}
+
+/// The window may have fitted others, for frames that it showed.
+fn fits_within(backgrounds: &Backgrounds, frames: &Range<usize>) -> Vec<WindowFit> {
+    let [first_s, last_s] =
+        [frames.start, frames.end - 1].map(|index| backgrounds.timeline().time_s(index));
+    let mut fits = backgrounds.fits();
+    if fits.len() > 1 {
+        fits.retain(|fit| fit.start_s <= last_s && fit.end_s >= first_s);
+    }
+    fits
+}

@@ -1,0 +1,88 @@
+use std::path::Path;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+fn parse(text: &str) -> Result<Settings, SettingsError> {
+    Settings::default().with_toml(text, Path::new("/data"))
+}
+
+fn unusual() -> Settings {
+    let mut settings = Settings::default();
+    let pairs = "threshold 12.5|min-area 9|max-area 9000|max-objects 2|cleanup off|shadows keep|polarity darker|\
+        stabilize off|region -a=b c=1,2,30,40|exclude clock=0,0,9,0,4.5,7|event-gap 2s|absorb-after never|window 30s|\
+        sample all|fit-on /data/empty.mp4|fit-start 3|fit-end 4.5s|model /data/x.model|solver lrpca|rank 3|\
+        schedule /data/own.toml|iterations 7|tolerance 0.00001|param floor=2|plain on|start 00:01:30|end 9000|\
+        grey on|size 320x200|fps 30000/1001|memory 512MiB";
+    for pair in pairs.split('|') {
+        let (key, value) = pair.split_once(' ').unwrap();
+        settings.set(key, value).unwrap();
+    }
+    assert_eq!(pairs.split('|').count(), SETTINGS.len());
+    settings
+}
+
+#[test]
+fn every_setting_survives_the_file() {
+    for settings in [Settings::default(), unusual()] {
+        assert_eq!(parse(&settings.to_toml()).unwrap(), settings);
+    }
+}
+
+#[test]
+fn the_first_format_still_opens() {
+    let text = include_str!("../../../tests/fixtures/settings-v1.toml");
+    assert_eq!(parse(text).unwrap(), unusual());
+}
+
+#[test]
+fn only_changes_become_flags() {
+    let settings =
+        parse("threshold = 20\nrank = 3\ngrey = true\nregion = '-x=1,2,3,4,5,0'").unwrap();
+    assert_eq!(settings.to_arguments(), ["--region=-x=1,2,3,4,5,0", "--rank", "3", "--grey"]);
+}
+
+#[test]
+fn a_file_as_people_type_it_means_the_same() {
+    let typed = "\u{feff}# mine\r\n\r\nMin_Area = '9'\r\nPOLARITY = 'Darker'\r\ncleanup = false\r\nstart = 00:01:30\r\nmodel = 'x.model'";
+    let clean = "min-area = 9\npolarity = 'darker'\ncleanup = 'off'\nstart = '90s'\nmodel = '/data/x.model'";
+    assert_eq!(parse(typed).unwrap(), parse(clean).unwrap());
+}
+
+#[test]
+fn mistakes_are_named() {
+    let twice = "[[region]]\nname = 'a'\npoints = [[0,0],[5,0],[0,5]]\n".repeat(2);
+    for (text, expected) in [
+        ("treshold = 3", "no setting `treshold`: did you mean `threshold`?"),
+        ("threshold = -3", "`threshold` cannot be `-3`: give a number from 0.5 to 255"),
+        ("threshold = nan", "`threshold` cannot be"),
+        ("rank = 0", "give a whole number from 1 to 100, or `auto`"),
+        ("window = 60", "with its unit"),
+        ("start = 0", "frame number from 1"),
+        ("version = 2\nnovel = 1", "format version 2"),
+        ("min-area = 1\nmin_area = 2", "set twice"),
+        ("[[region]]\nname = 'a'\npoints = [[1, 2]]", "region `a` has 1 corners"),
+        ("[[region]]\nname = 'a'\npionts = []", "pionts"),
+        (&twice, "two regions have one name"),
+    ] {
+        let message = parse(text).unwrap_err().to_string();
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn a_mutated_file_is_refused_or_saves_as_it_was_read(at in 0_usize..600, cut in 0_usize..4, added in "[-0-9a-z.,=:\"é\\[\n ]{0,4}") {
+        let mut text: Vec<char> = unusual().to_toml().chars().collect();
+        let at = at % (text.len() - cut);
+        text.splice(at..at + cut, added.chars());
+        if let Ok(settings) = parse(&String::from_iter(text)) {
+            let saved = parse(&settings.to_toml()).unwrap();
+            prop_assert_eq!((&saved.mask, saved.start, saved.fit.rank), (&settings.mask, settings.start, settings.fit.rank));
+        }
+    }
+}

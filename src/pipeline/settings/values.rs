@@ -1,0 +1,176 @@
+//! The values of settings, as people type them. An `Err` says what to give instead.
+
+use std::fmt::{self, Display};
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use crate::mask::{Region, RegionKind};
+
+pub type Parsed<T> = Result<T, String>;
+
+/// A place in a recording.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Position {
+    /// Counting from 1.
+    Frame(usize),
+    Seconds(f64),
+}
+
+impl FromStr for Position {
+    type Err = String;
+
+    fn from_str(text: &str) -> Parsed<Self> {
+        match text.parse::<f64>() {
+            Ok(_) => text.parse().ok().filter(|&frame| frame > 0).map(Self::Frame),
+            Err(_) => seconds(text).ok().map(Self::Seconds),
+        }
+        .ok_or_else(|| "give a frame number from 1, or a time such as 12.5s or 00:01:30".into())
+    }
+}
+
+impl Display for Position {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Frame(frame) => write!(out, "{frame}"),
+            Self::Seconds(seconds) => write!(out, "{seconds}s"),
+        }
+    }
+}
+
+/// How many frames a fit sees.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SampleSize {
+    Auto,
+    Frames(usize),
+    All,
+}
+
+pub fn number<T: FromStr + PartialOrd + Display>(
+    text: &str,
+    range: RangeInclusive<T>,
+) -> Parsed<T> {
+    let value = text.parse().ok().filter(|value| range.contains(value));
+    let kind = if "0.5".parse::<T>().is_ok() { "number" } else { "whole number" };
+    value.ok_or_else(|| format!("give a {kind} from {} to {}", range.start(), range.end()))
+}
+
+/// `None` for `word`, and otherwise what `parse` makes of the text.
+pub fn unless<T>(word: &str, text: &str, parse: impl Fn(&str) -> Parsed<T>) -> Parsed<Option<T>> {
+    if text.eq_ignore_ascii_case(word) {
+        return Ok(None);
+    }
+    parse(text).map(Some).map_err(|advice| format!("{advice}, or `{word}`"))
+}
+
+/// One of `choices`. `true`, `yes`, `false`, `no` and `none` stand for `on` and `off`.
+pub fn choice<T: Copy>(text: &str, choices: &[(&str, T)]) -> Parsed<T> {
+    let word = match text.to_lowercase().as_str() {
+        "true" | "yes" => "on".to_owned(),
+        "false" | "no" | "none" => "off".to_owned(),
+        word => word.to_owned(),
+    };
+    choices.iter().find(|(name, _)| *name == word).map(|(_, value)| *value).ok_or_else(|| {
+        let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
+        format!("choose from {}", names.join(", "))
+    })
+}
+
+pub fn name_of<T: PartialEq>(value: T, choices: &[(&str, T)]) -> Vec<String> {
+    choices
+        .iter()
+        .find(|(_, choice)| *choice == value)
+        .map(|(name, _)| name.to_string())
+        .into_iter()
+        .collect()
+}
+
+/// A length of time, which needs its unit: a bare number could be frames or seconds.
+pub fn seconds(text: &str) -> Parsed<f64> {
+    let amount =
+        |text: &str| text.trim().parse::<f64>().ok().filter(|value| (0.0..=1e9).contains(value));
+    let parts: Vec<&str> = text.split(':').collect();
+    let value = match parts.len() {
+        1 => {
+            let digits = text.trim_end_matches(char::is_alphabetic);
+            let unit = match text[digits.len()..].to_lowercase().as_str() {
+                "ms" => Some(1e-3),
+                "s" | "sec" => Some(1.0),
+                "m" | "min" => Some(60.0),
+                "h" => Some(3600.0),
+                "" if amount(digits) == Some(0.0) => Some(1.0),
+                _ => None,
+            };
+            amount(digits).zip(unit).map(|(amount, unit)| amount * unit)
+        }
+        2 | 3 => parts.iter().try_fold(0.0, |sum, part| Some(sum * 60.0 + amount(part)?)),
+        _ => None,
+    };
+    value.ok_or_else(|| "give a time with its unit, such as 90s, 2min, 1.5h or 00:01:30".into())
+}
+
+/// A time as H:MM:SS.ss, which `--start` and `--end` accept.
+pub fn clock(time_s: f64) -> String {
+    let hundredths = (time_s * 100.0).round() as u64;
+    let (minutes, rest) = (hundredths / 6000, hundredths % 6000);
+    format!("{}:{:02}:{:02}.{:02}", minutes / 60, minutes % 60, rest / 100, rest % 100)
+}
+
+pub fn picture_size(text: &str) -> Parsed<(usize, usize)> {
+    let side = |text: &str| number(text.trim(), 1..=32_768).ok();
+    let size =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
+    size.ok_or_else(|| "give width and height in pixels, such as 640x360".into())
+}
+
+pub fn frame_rate(text: &str) -> Parsed<f64> {
+    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
+    let rate =
+        above.trim().parse::<f64>().and_then(|above| Ok(above / below.trim().parse::<f64>()?));
+    let rate = rate.ok().filter(|rate| (1e-6..=1e9).contains(rate));
+    rate.ok_or_else(|| "give frames a second, such as 25, 0.5 or 30000/1001".into())
+}
+
+pub fn memory(text: &str) -> Parsed<u64> {
+    let bytes = parse_size::Config::new()
+        .with_binary()
+        .parse_size(text)
+        .ok()
+        .filter(|&bytes| bytes >= 1 << 20);
+    bytes.ok_or_else(|| "give a size of 1MiB or more with its unit, such as 512MiB or 4GiB".into())
+}
+
+/// A size, rounded up, in a form that `--memory` accepts.
+pub fn size_text(bytes: u64) -> String {
+    let mebibytes = bytes.div_ceil(1 << 20);
+    if mebibytes.is_multiple_of(1024) || mebibytes > 10 * 1024 {
+        format!("{}GiB", mebibytes.div_ceil(1024))
+    } else {
+        format!("{mebibytes}MiB")
+    }
+}
+
+/// `NAME=X,Y,X,Y,…`, where two points are opposite corners of a rectangle.
+pub fn region(text: &str, kind: RegionKind, number: usize) -> Parsed<Region> {
+    let (name, numbers) = text.rsplit_once('=').unwrap_or(("", text));
+    let numbers = numbers.split([',', ';', ' ']).filter(|part| !part.is_empty());
+    let numbers: Vec<f64> = numbers.map(str::parse).collect::<Result<_, _>>().unwrap_or_default();
+    let points = match numbers.as_chunks() {
+        (&[[left, top], [right, bottom]], []) => {
+            vec![[left, top], [right, top], [right, bottom], [left, bottom]]
+        }
+        (points @ [_, _, _, ..], []) => points.to_vec(),
+        _ => {
+            return Err(
+                "give NAME=X,Y,X,Y,… with a polygon's corners, or two of a rectangle's".into()
+            );
+        }
+    };
+    let name = if name.trim().is_empty() { format!("region{number}") } else { name.trim().into() };
+    let region = Region { name, kind, points };
+    region.check().map(|()| region)
+}
+
+pub fn region_text(region: &Region) -> String {
+    let numbers: Vec<String> = region.points.as_flattened().iter().map(f64::to_string).collect();
+    format!("{}={}", region.name, numbers.join(","))
+}
