@@ -8,18 +8,17 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Context;
-use rayon::prelude::*;
 
 use super::terminal::Terminal;
 use crate::pipeline::table_analysis::{
-    Analysis, ChartChoices, Choices, Figure, Method, RowClass, Scaling, default_columns,
+    Analysis, ChartChoices, Choices, Method, Outputs, RowClass, Scaling, default_columns,
     find_column,
 };
 use crate::plot::ImageFormat;
 use crate::progress::Monitor;
 use crate::robpca::{Directions, Robpca};
-use crate::staged::{Replace, StagedFile};
-use crate::table::{Table, short_list};
+use crate::staged::Replace;
+use crate::table::{Table, four_digits, short_list};
 
 /// Longer lists of loadings are left to `--json` and `--plots`.
 const MAX_PRINTED_VARIABLES: usize = 40;
@@ -95,22 +94,11 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> anyhow::Result<ExitCod
         terminal.note(&format!("\"{name}\" is analysed too; --exclude keeps it for colour alone."));
     }
     let replace = Replace { overwrite: arguments.overwrite, inputs: vec![arguments.table.clone()] };
-    let scores =
-        arguments.scores.as_ref().map(|path| StagedFile::create(path, &replace)).transpose()?;
-    let plots = arguments.stage_plots(&replace)?;
+    let outputs = arguments.outputs(&replace)?;
 
     let analysis = Analysis::run(&table, &choices, terminal)?;
 
-    let chart_choices = ChartChoices { colour_by, ..ChartChoices::default() };
-    plots.into_par_iter().try_for_each(|Plot { figure, index, format, file }| {
-        anyhow::ensure!(!terminal.is_cancelled(), "cancelled");
-        anyhow::Ok(
-            file.commit_bytes(&analysis.charts(figure, chart_choices)[index].render(format)?)?,
-        )
-    })?;
-    if let Some(file) = scores {
-        analysis.write_scores(file)?;
-    }
+    outputs.write(&analysis, ChartChoices { colour_by, ..ChartChoices::default() }, terminal)?;
     let text = if arguments.json { analysis.to_json()? + "\n" } else { summary(&analysis)? };
     terminal.clear();
     match io::stdout().write_all(text.as_bytes()) {
@@ -118,14 +106,6 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> anyhow::Result<ExitCod
         written => written.context("cannot print the results")?,
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// One of a figure's charts, and the file that waits for it.
-struct Plot {
-    figure: Figure,
-    index: usize,
-    format: ImageFormat,
-    file: StagedFile,
 }
 
 impl Arguments {
@@ -146,25 +126,19 @@ impl Arguments {
         Ok(Choices { method: self.method, columns, scaling: self.scale, robpca })
     }
 
-    fn stage_plots(&self, replace: &Replace) -> anyhow::Result<Vec<Plot>> {
-        let Some(folder) = &self.plots else { return Ok(Vec::new()) };
-        let formats =
-            self.plot_format.map_or(vec![ImageFormat::Svg, ImageFormat::Png], |it| vec![it]);
-        let mut plots = Vec::new();
-        for figure in Figure::ALL {
-            for (index, stem) in figure.file_stems(self.method).iter().enumerate() {
-                for &format in &formats {
-                    let path = folder.join(stem).with_extension(format.extension());
-                    plots.push(Plot {
-                        figure,
-                        index,
-                        format,
-                        file: StagedFile::create(&path, replace)?,
-                    });
-                }
+    fn outputs(&self, replace: &Replace) -> anyhow::Result<Outputs> {
+        let mut outputs = Outputs::default();
+        if let Some(path) = &self.scores {
+            outputs.add_scores(path, replace)?;
+        }
+        if let Some(folder) = &self.plots {
+            for format in
+                self.plot_format.map_or(vec![ImageFormat::Svg, ImageFormat::Png], |it| vec![it])
+            {
+                outputs.add_plots(folder, format, self.method, replace)?;
             }
         }
-        Ok(plots)
+        Ok(outputs)
     }
 }
 
@@ -206,12 +180,4 @@ fn summary(analysis: &Analysis) -> Result<String, std::fmt::Error> {
         }
     }
     Ok(text)
-}
-
-fn four_digits(value: f64) -> String {
-    match value.log10().floor() {
-        power @ -3.0..6.0 => format!("{value:.*}", (3.0 - power).max(0.0) as usize),
-        _ if value == 0.0 => "0".to_owned(),
-        _ => format!("{value:.3e}"),
-    }
 }

@@ -95,22 +95,8 @@ struct Page<'a> {
 
 impl<'a> Page<'a> {
     fn new(chart: &'a Chart) -> Self {
-        let (mut xs, mut ys) = (Vec::new(), Vec::new());
-        for series in &chart.series {
-            xs.extend(series.points.iter().map(|point| point[0]));
-            ys.extend(series.points.iter().map(|point| point[1]));
-            ys.extend(series.error_bars.iter().flatten());
-            if series.style == Style::Bars {
-                xs.extend(series.points.iter().flat_map(|point| [point[0] - 0.4, point[0] + 0.4]));
-                ys.push(0.0);
-            }
-        }
-        for rule in &chart.rules {
-            match rule {
-                Rule::Horizontal(y, _) => ys.push(*y),
-                Rule::Vertical(x, _) => xs.push(*x),
-            }
-        }
+        let [xs, ys] = chart.coordinates();
+
         let (x, y) = (Scale::fit(&chart.x.kind, &xs, 8), Scale::fit(&chart.y.kind, &ys, 6));
 
         let names = chart.series.iter().map(|series| &series.name);
@@ -199,11 +185,7 @@ impl<'a> Page<'a> {
         let mut offset = 0.0;
         match series.style {
             Style::Points => {
-                let (radius, opacity) = match chart.series.iter().map(|it| it.points.len()).sum() {
-                    0..200_usize => (4.0, 0.85),
-                    200..5000 => (2.75, 0.65),
-                    _ => (1.5, 0.45),
-                };
+                let (radius, opacity) = chart.dot_radius_and_opacity();
                 self.shapes.extend(discs(radius, opacity));
             }
             Style::Line => {

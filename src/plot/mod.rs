@@ -75,6 +75,36 @@ impl Chart {
         self.series[series].colour.unwrap_or(PALETTE[series % PALETTE.len()])
     }
 
+    /// Every x and every y that the axes must show.
+    pub fn coordinates(&self) -> [Vec<f64>; 2] {
+        let (mut xs, mut ys) = (Vec::new(), Vec::new());
+        for series in &self.series {
+            xs.extend(series.points.iter().map(|point| point[0]));
+            ys.extend(series.points.iter().map(|point| point[1]));
+            ys.extend(series.error_bars.iter().flatten());
+            if series.style == Style::Bars {
+                xs.extend(series.points.iter().flat_map(|point| [point[0] - 0.4, point[0] + 0.4]));
+                ys.push(0.0);
+            }
+        }
+        for rule in &self.rules {
+            match rule {
+                Rule::Horizontal(y, _) => ys.push(*y),
+                Rule::Vertical(x, _) => xs.push(*x),
+            }
+        }
+        [xs, ys]
+    }
+
+    /// Points shrink and fade as they grow in number.
+    pub fn dot_radius_and_opacity(&self) -> (f64, f64) {
+        match self.series.iter().map(|series| series.points.len()).sum() {
+            0..200_usize => (4.0, 0.85),
+            200..5000 => (2.75, 0.65),
+            _ => (1.5, 0.45),
+        }
+    }
+
     /// How far a series' bars stand from their x, and their width, so that series share each place.
     pub fn bar_slot(&self, series: usize) -> (f64, f64) {
         let bars_in = |list: &[Series]| list.iter().filter(|it| it.style == Style::Bars).count();

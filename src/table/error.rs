@@ -24,8 +24,8 @@ pub enum Problem {
     #[error("is empty: it needs rows of numbers")]
     Empty,
     #[error(
-        "has no column of numbers: separate values by commas, semicolons, tabs or spaces, \
-         and write them without units"
+        "has no rows of numbers: put the data under the header, separated by commas, semicolons, \
+         tabs or spaces, and without units"
     )]
     NoNumbers,
     #[error("a quote on line {0} is never closed, and takes in the rows below: close or remove it")]

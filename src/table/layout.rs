@@ -136,6 +136,7 @@ impl<'a> Shape<'a> {
 
     fn is_sparse_data(&self, row: &Row) -> bool {
         matches!(self.tally(row), (1.., 0))
+            || tally(self.cells.of(row)) == (0, 0) && row.width() == self.width
     }
 
     /// A comment, a row of units, a lone line of text: no observation, not even an incomplete one.

@@ -47,5 +47,14 @@ pub fn quoted(text: &str) -> String {
     format!("\"{start}{}\"", if text.chars().nth(SHOWN).is_some() { "…" } else { "" })
 }
 
+/// A number rounded for reading.
+pub fn four_digits(value: f64) -> String {
+    match value.log10().floor() {
+        power @ -3.0..6.0 => format!("{value:.*}", (3.0 - power).max(0.0) as usize),
+        _ if value == 0.0 => "0".to_owned(),
+        _ => format!("{value:.3e}"),
+    }
+}
+
 #[cfg(test)]
 mod tests;

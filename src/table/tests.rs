@@ -83,6 +83,7 @@ fn dates_and_codes_are_not_numbers() {
         assert_eq!(Cell::parse(text), Cell::Text, "{text}");
     }
     assert!(["NA", "#N/A", "-inf", "1e999"].iter().all(|it| Cell::parse(it) == Cell::Missing));
+    assert_eq!(Cell::parse("2.5-").value(Mark::Point), -2.5);
     assert_eq!(Cell::parse("1,5E-3").value(Mark::Point), 0.0015);
 }
 
@@ -92,9 +93,10 @@ fn broken_text_is_refused_by_line() {
     assert!(message("1,2\r\n\r\n3,4\r\n5,6,7\r\n8,9").contains("line 4 has 3 cells where 2"));
     assert!(message("1,2,9\n3,4,1\n5,6\n").contains("line 3 has 2 cells where 3"));
     assert!(message("1,2\n3,NaN\n5,6\n").contains("line 2, column 2 holds \"NaN\""));
+    assert!(message("nan,nan\n3,4\n5,6\n").contains("line 1, column 1 holds \"nan\""));
     assert!(message("1,2\n3,4\n\"5,6\n7,8\n").contains("quote on line 3"));
     assert!(message("\n \n").contains("m.csv: is empty"));
-    assert!(message("a,b\nc,d\n").contains("no column of numbers"));
+    assert!(message("a,b\nc,d\n").contains("no rows of numbers"));
     assert!(message("PK\u{3}\u{4}\0\0").contains("not plain text"));
 }
 

@@ -3,18 +3,20 @@
 mod charts;
 mod colouring;
 mod export;
+mod outputs;
 mod selection;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use charts::{ChartChoices, Figure};
-pub use colouring::Colouring;
+pub use outputs::Outputs;
 pub use selection::{Scaling, default_columns, find_column, why_left_out};
 
 use crate::progress::Monitor;
 use crate::robpca::{PrincipalComponents, Robpca, RobpcaError};
 use crate::table::{Table, quoted};
+use colouring::Colouring;
 use selection::Selection;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
