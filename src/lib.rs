@@ -1,5 +1,7 @@
 //! Backplate splits static-camera video into background and foreground by robust PCA.
 
+#[cfg(feature = "gui")]
+mod app;
 mod cli;
 mod learn;
 mod mask;

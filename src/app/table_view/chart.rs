@@ -1,0 +1,219 @@
+//! Draws a [`Chart`] in the window, with pan and zoom.
+
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Response, Shape, Stroke, Ui, vec2};
+use egui_plot::{AxisHints, GridMark, Plot, PlotPoint, PlotTransform};
+
+use super::outcome::Pane;
+use crate::plot::{AxisKind, Chart, Colour, Rule, Style};
+use crate::table::four_digits;
+
+/// How near the pointer must be to a point.
+const REACH: f32 = 12.0;
+const MAX_NAME_LENGTH: usize = 20;
+
+pub fn colour([red, green, blue]: Colour) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
+
+/// A chart on the screen.
+pub struct Drawn {
+    pub response: Response,
+    transform: PlotTransform,
+    /// Categories run down the side, where their names have room.
+    is_sideways: bool,
+    painter: Painter,
+    ink: Color32,
+}
+
+pub fn ui(ui: &mut Ui, Pane { chart, extent, .. }: &Pane) -> Drawn {
+    ui.strong(&chart.title);
+    legend_ui(ui, chart);
+    let axis =
+        |hints: AxisHints<'static>, label: &str| hints.label(label).label_spacing(24.0..=36.0);
+    // Other data make another plot, which starts with everything in view.
+    let plot = Plot::new(extent.map(|range| range.map(f64::to_bits)))
+        .show_x(false)
+        .show_y(false)
+        .show_crosshair(false)
+        .grid_color(ui.visuals().weak_text_color().gamma_multiply(0.4))
+        .grid_spacing(24.0..=240.0);
+    let [[left, right], [bottom, top]] = *extent;
+    let plot = if let AxisKind::Categories(names) = &chart.x.kind {
+        let name = |mark: GridMark, _: &_| {
+            let name = names.get(-mark.value as usize).map_or("", String::as_str);
+            let cut = name.chars().nth(MAX_NAME_LENGTH).map(|_| '…');
+            name.chars().take(MAX_NAME_LENGTH).chain(cut).collect()
+        };
+        let mark = |index| GridMark { value: -(index as f64), step_size: 1.0 };
+        plot.custom_x_axes(vec![axis(AxisHints::new_x(), &chart.y.label)])
+            .custom_y_axes(vec![AxisHints::new_y().formatter(name).label_spacing(4.0..=8.0)])
+            .y_grid_spacer(move |_| (0..names.len()).map(mark).collect())
+            .show_grid([true, false])
+            .set_margin_fraction(vec2(0.05, 0.0))
+            .include_x(bottom)
+            .include_x(top)
+            .include_y(0.1 - left)
+            .include_y(-0.1 - right)
+    } else {
+        plot.custom_x_axes(vec![axis(AxisHints::new_x(), &chart.x.label)])
+            .custom_y_axes(vec![axis(AxisHints::new_y(), &chart.y.label).min_thickness(24.0)])
+            .include_x(left)
+            .include_x(right)
+            .include_y(bottom)
+            .include_y(top)
+    };
+    let shown = plot.show(ui, |_| ());
+    let about = || {
+        egui::WidgetInfo::labeled(egui::WidgetType::Other, true, format!("Chart: {}", chart.title))
+    };
+    shown.response.widget_info(about);
+    let drawn = Drawn {
+        response: shown.response,
+        painter: ui.painter_at(*shown.transform.frame()),
+        transform: shown.transform,
+        is_sideways: matches!(chart.x.kind, AxisKind::Categories(_)),
+        ink: ui.visuals().strong_text_color(),
+    };
+    (0..chart.series.len()).for_each(|index| drawn.series(chart, index));
+    drawn.rules(chart);
+    drawn.labels(chart);
+    drawn
+}
+
+fn legend_ui(ui: &mut Ui, chart: &Chart) {
+    let mut legend = egui::text::LayoutJob::default();
+    let format = |colour| egui::TextFormat::simple(FontId::proportional(12.0), colour);
+    if !chart.legend_title.is_empty() {
+        legend.append(
+            &format!("{}   ", chart.legend_title),
+            0.0,
+            format(ui.visuals().weak_text_color()),
+        );
+    }
+    for (index, series) in chart.series.iter().enumerate() {
+        legend.append("⏺\u{a0}", 0.0, format(colour(chart.colour_of(index))));
+        let name = series.name.replace(' ', "\u{a0}");
+        legend.append(&format!("{name}   "), 0.0, format(ui.visuals().text_color()));
+    }
+    legend.wrap.max_rows = 3;
+    ui.label(legend);
+}
+
+impl Drawn {
+    fn screen(&self, [x, y]: [f64; 2]) -> Pos2 {
+        let point = if self.is_sideways { PlotPoint::new(y, -x) } else { PlotPoint::new(x, y) };
+        self.transform.position_from_point(&point)
+    }
+
+    fn series(&self, chart: &Chart, index: usize) {
+        let (series, colour) = (&chart.series[index], colour(chart.colour_of(index)));
+        let places = series.points.iter().map(|point| self.screen(*point));
+        match series.style {
+            Style::Points => {
+                let (radius, opacity) = chart.dot_radius_and_opacity();
+                self.dots(places, radius as f32, colour.gamma_multiply(opacity as f32 + 0.1));
+            }
+            Style::Line => {
+                self.painter.line(places.clone().collect(), Stroke::new(1.5, colour));
+                if series.points.len() <= 40 {
+                    self.dots(places, 3.5, colour);
+                }
+            }
+            Style::Bars => {
+                let (offset, width) = chart.bar_slot(index);
+                for &[x, y] in &series.points {
+                    let corners =
+                        [[x + offset - 0.46 * width, 0.0], [x + offset + 0.46 * width, y]];
+                    let [foot, tip] = corners.map(|corner| self.screen(corner));
+                    self.painter.rect_filled(Rect::from_two_pos(foot, tip), 0.0, colour);
+                }
+            }
+        }
+    }
+
+    /// Draws one dot at most in each small square, so that 100,000 rows pan smoothly.
+    fn dots(&self, places: impl Iterator<Item = Pos2>, radius: f32, colour: Color32) {
+        const SQUARE: f32 = 2.0;
+        let frame = *self.transform.frame();
+        let across = (frame.width() / SQUARE) as usize + 1;
+        let mut is_taken = vec![false; across * ((frame.height() / SQUARE) as usize + 1)];
+        let is_first = |place: &Pos2| {
+            let square = (*place - frame.min) / SQUARE;
+            !std::mem::replace(&mut is_taken[square.y as usize * across + square.x as usize], true)
+        };
+        let places = places.filter(|place| frame.contains(*place)).filter(is_first);
+        self.painter.extend(
+            places.map(|place| Shape::circle_filled(place, radius, colour)).collect::<Vec<_>>(),
+        );
+    }
+
+    fn rules(&self, chart: &Chart) {
+        let frame = self.transform.frame();
+        for rule in &chart.rules {
+            let (ends, label) = match rule {
+                Rule::Horizontal(y, label) => {
+                    let y = self.screen([0.0, *y]).y;
+                    ([Pos2::new(frame.left(), y), Pos2::new(frame.right(), y)], label)
+                }
+                Rule::Vertical(x, label) => {
+                    let x = self.screen([*x, 0.0]).x;
+                    ([Pos2::new(x, frame.top()), Pos2::new(x, frame.bottom())], label)
+                }
+            };
+            let stroke = Stroke::new(1.0, self.ink.gamma_multiply(0.7));
+            self.painter.extend(Shape::dashed_line(&ends, stroke, 5.0, 4.0));
+            let font = FontId::proportional(12.0);
+            self.painter.text(ends[0] + vec2(6.0, 6.0), Align2::LEFT_TOP, label, font, self.ink);
+        }
+    }
+
+    fn labels(&self, chart: &Chart) {
+        let mut taken: Vec<Rect> = Vec::new();
+        for (point, label) in &chart.labels {
+            let text =
+                self.painter.layout_no_wrap(label.clone(), FontId::proportional(11.0), self.ink);
+            let place = self.screen(*point);
+            let mut rect = Align2::LEFT_CENTER.anchor_size(place + vec2(7.0, 0.0), text.size());
+            if rect.right() > self.transform.frame().right() {
+                rect = Align2::RIGHT_CENTER.anchor_size(place - vec2(7.0, 0.0), text.size());
+            }
+            if !taken.iter().any(|other| other.intersects(rect)) {
+                taken.push(rect);
+                self.painter.galley(rect.min, text, self.ink);
+            }
+        }
+    }
+
+    /// Which of `places` is under the pointer.
+    pub fn hovered(&self, places: &[[f64; 2]]) -> Option<usize> {
+        let pointer = self.response.hover_pos()?;
+        let distances =
+            places.iter().map(|place| self.screen(*place).distance(pointer)).enumerate();
+        distances.filter(|it| it.1 < REACH).min_by(|a, b| a.1.total_cmp(&b.1)).map(|it| it.0)
+    }
+
+    pub fn ring(&self, place: [f64; 2]) {
+        self.painter.circle_stroke(self.screen(place), 6.5, Stroke::new(2.0, self.ink));
+    }
+
+    /// Shows every series' value at the whole x that is under the pointer.
+    pub fn value_tooltip(self, chart: &Chart) {
+        let Some(pointer) = self.response.hover_pos() else { return };
+        let point = self.transform.value_from_position(pointer);
+        let x = if self.is_sideways { -point.y } else { point.x }.round();
+        let values = chart.series.iter().filter_map(|series| {
+            let [_, y] = series.points.iter().find(|point| point[0] == x)?;
+            Some(format!("{}: {}", series.name, four_digits(*y)))
+        });
+        let values: Vec<String> = values.collect();
+        if !values.is_empty() {
+            self.response.on_hover_ui_at_pointer(|ui| {
+                ui.strong(match &chart.x.kind {
+                    AxisKind::Categories(names) => names[x as usize].clone(),
+                    _ => format!("{} {x}", chart.x.label),
+                });
+                ui.label(values.join("\n"));
+            });
+        }
+    }
+}

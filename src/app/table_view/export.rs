@@ -1,0 +1,148 @@
+//! Exporting the scores and the charts that are on the screen.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::anyhow;
+use egui::{Button, Context, Modal, TextEdit, Ui};
+
+use super::outcome::Outcome;
+use super::task::Task;
+use crate::pipeline::table_analysis::{Method, Outputs};
+use crate::plot::ImageFormat;
+use crate::progress::Monitor;
+use crate::staged::{OutputError, Replace};
+
+pub struct Export {
+    is_open: bool,
+    request: Request,
+    browsing: Option<Task<Option<PathBuf>>>,
+    writing: Option<Task<()>>,
+    /// What the last export came to.
+    message: Option<Result<String, String>>,
+}
+
+#[derive(Clone)]
+struct Request {
+    folder: String,
+    scores: bool,
+    svg: bool,
+    png: bool,
+    overwrite: bool,
+}
+
+impl Request {
+    fn outputs(&self, table: &Path) -> Result<Outputs, OutputError> {
+        let replace = Replace { overwrite: self.overwrite, inputs: vec![table.into()] };
+        let (folder, mut outputs) = (Path::new(self.folder.trim()), Outputs::default());
+        if self.scores {
+            outputs.add_scores(&folder.join("scores.csv"), &replace)?;
+        }
+        for (is_wanted, format) in [(self.svg, ImageFormat::Svg), (self.png, ImageFormat::Png)] {
+            if is_wanted {
+                outputs.add_plots(folder, format, Method::Robpca, &replace)?;
+            }
+        }
+        Ok(outputs)
+    }
+}
+
+impl Export {
+    /// Suggests a folder beside the table.
+    pub fn beside(table: &Path) -> Self {
+        let table = std::path::absolute(table).unwrap_or_else(|_| table.into());
+        let folder = format!("{}-pca", table.with_extension("").display());
+        let request = Request { folder, scores: true, svg: true, png: false, overwrite: false };
+        Self { is_open: false, request, browsing: None, writing: None, message: None }
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.writing.is_some()
+    }
+
+    pub fn button_ui(&mut self, ui: &mut Ui, has_result: bool) {
+        let button = Button::new("Export…").selected(true);
+        if ui.add_enabled(has_result, button).on_hover_text("Scores, flags and charts").clicked() {
+            (self.is_open, self.message) = (true, None);
+        }
+    }
+
+    pub fn dialog_ui(&mut self, ctx: &Context, outcome: &Outcome) {
+        if let Some(result) = self.browsing.as_ref().and_then(Task::finished) {
+            self.browsing = None;
+            if let Ok(Some(folder)) = result {
+                self.request.folder = folder.display().to_string();
+            }
+        }
+        if let Some(result) = self.writing.as_ref().and_then(Task::finished) {
+            self.writing = None;
+            let done = |()| format!("Exported to {}", self.request.folder.trim());
+            self.message = Some(result.map(done).map_err(|error| format!("{error:#}")));
+        }
+        if self.is_open {
+            let modal = Modal::new(egui::Id::new("table export")).show(ctx, |ui| {
+                ui.set_width(440.0);
+                ui.add_enabled_ui(self.writing.is_none(), |ui| self.form_ui(ui));
+                ui.add_space(8.0);
+                ui.horizontal(|ui| self.actions_ui(ui, outcome));
+            });
+            self.is_open &= !modal.should_close() || self.is_running();
+        }
+    }
+
+    fn form_ui(&mut self, ui: &mut Ui) {
+        let request = &mut self.request;
+        ui.heading("Export");
+        ui.add_space(6.0);
+        ui.checkbox(&mut request.scores, "Scores, distances and outlier flags (CSV)");
+        ui.checkbox(&mut request.svg, "All charts as SVG");
+        ui.checkbox(&mut request.png, "All charts as PNG");
+        ui.add_space(6.0);
+        ui.horizontal(|ui| {
+            let label = ui.label("Folder");
+            let field = TextEdit::singleline(&mut request.folder)
+                .desired_width(ui.available_width() - 90.0);
+            ui.add(field).labelled_by(label.id);
+            if ui.add_enabled(self.browsing.is_none(), Button::new("Browse…")).clicked() {
+                self.browsing =
+                    Some(Task::spawn(ui.ctx(), |_| Ok(rfd::FileDialog::new().pick_folder())));
+            }
+        });
+        ui.checkbox(&mut request.overwrite, "Replace existing files");
+        match &self.message {
+            Some(Ok(message)) => _ = ui.strong(message),
+            Some(Err(message)) => _ = ui.colored_label(ui.visuals().error_fg_color, message),
+            None => {}
+        }
+    }
+
+    fn actions_ui(&mut self, ui: &mut Ui, outcome: &Outcome) {
+        if let Some(task) = &self.writing {
+            if task.progress_ui(ui) {
+                self.writing = None;
+            }
+            return;
+        }
+        let Request { folder, scores, svg, png, .. } = &self.request;
+        let is_complete = (*scores || *svg || *png) && !folder.trim().is_empty();
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            if ui.add_enabled(is_complete, Button::new("Write files").selected(true)).clicked() {
+                self.start(ui.ctx(), outcome);
+            }
+            self.is_open &= !ui.button("Close").clicked();
+        });
+    }
+
+    fn start(&mut self, ctx: &Context, outcome: &Outcome) {
+        let (analysis, choices) = (Arc::clone(&outcome.analysis), outcome.chart_choices);
+        let request = self.request.clone();
+        let write = move |monitor: &dyn Monitor| match request.outputs(&analysis.table.path) {
+            Err(OutputError::Exists(path)) => Err(anyhow!(
+                "{} already exists: choose another folder, or tick \"Replace existing files\".",
+                path.display()
+            )),
+            outputs => Ok(outputs?.write(&analysis, choices, monitor)?),
+        };
+        (self.writing, self.message) = (Some(Task::spawn(ctx, write)), None);
+    }
+}

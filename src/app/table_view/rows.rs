@@ -1,0 +1,98 @@
+//! The panel of rows: the list of outliers, and the values of the chosen row.
+
+use egui::{Align, Label, Layout, RichText, ScrollArea, Ui};
+
+use super::chart::colour;
+use super::controls::heading_ui;
+use super::outcome::Outcome;
+use crate::table::four_digits;
+
+/// A tooltip shows so many of a row's cells.
+const BRIEF_CELLS: usize = 14;
+
+pub fn ui(ui: &mut Ui, outcome: &Outcome, selected: &mut Option<usize>) {
+    let columns = outcome.analysis.table.columns.len();
+    ui.add_space(10.0);
+    match selected.and_then(|row| outcome.observation(row)) {
+        Some(observation) => {
+            verdict_ui(ui, outcome, observation);
+            let list =
+                ScrollArea::vertical().id_salt("cells").max_height(0.62 * ui.available_height());
+            list.show_rows(ui, line_height(ui), columns, |ui, range| {
+                cells_ui(ui, outcome, observation, range);
+            });
+        }
+        None => _ = ui.weak("Click a point, or an outlier below, to see its row."),
+    }
+    ui.separator();
+    outliers_ui(ui, outcome, selected);
+}
+
+/// A row in short, for a tooltip.
+pub fn brief_ui(ui: &mut Ui, outcome: &Outcome, observation: usize) {
+    let columns = outcome.analysis.table.columns.len();
+    ui.set_width(220.0);
+    verdict_ui(ui, outcome, observation);
+    cells_ui(ui, outcome, observation, 0..columns.min(BRIEF_CELLS));
+    if columns > BRIEF_CELLS {
+        ui.weak("Click for all its values.");
+    }
+}
+
+fn verdict_ui(ui: &mut Ui, outcome: &Outcome, observation: usize) {
+    let analysis = &outcome.analysis;
+    let (row, fit) = (analysis.selection.rows[observation], &analysis.fits[0]);
+    let class = fit.class(observation);
+    ui.strong(format!("Row {}, on line {}", row + 1, analysis.table.line(row)));
+    pair_ui(ui, "By ROBPCA", RichText::new(class.name()).color(colour(class.colour())));
+    for (axis, name) in ["Score distance", "Orthogonal distance"].into_iter().enumerate() {
+        pair_ui(ui, name, four_digits(fit.distances(observation)[axis]).into());
+    }
+    ui.separator();
+}
+
+fn cells_ui(ui: &mut Ui, outcome: &Outcome, observation: usize, columns: std::ops::Range<usize>) {
+    let (table, row) = (&outcome.analysis.table, outcome.analysis.selection.rows[observation]);
+    for column in &table.columns[columns] {
+        pair_ui(
+            ui,
+            &column.name,
+            table.text(row, column).chars().take(20).collect::<String>().into(),
+        );
+    }
+}
+
+fn line_height(ui: &Ui) -> f32 {
+    ui.text_style_height(&egui::TextStyle::Body)
+}
+
+fn pair_ui(ui: &mut Ui, name: &str, value: RichText) {
+    let size = egui::vec2(ui.available_width(), line_height(ui));
+    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+        ui.add(Label::new(value).truncate());
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.add(Label::new(RichText::new(name).weak()).truncate());
+        });
+    });
+}
+
+fn outliers_ui(ui: &mut Ui, outcome: &Outcome, selected: &mut Option<usize>) {
+    let analysis = &outcome.analysis;
+    heading_ui(ui, &format!("Outliers, farthest first ({})", outcome.outliers.len()));
+    let height = ui.spacing().interact_size.y;
+    let list = ScrollArea::vertical().id_salt("outliers").auto_shrink(false);
+    list.show_rows(ui, height, outcome.outliers.len(), |ui, range| {
+        for &observation in &outcome.outliers[range] {
+            let (row, class) =
+                (analysis.selection.rows[observation], analysis.fits[0].class(observation));
+            let is_selected = *selected == Some(row);
+            let button = egui::Button::selectable(is_selected, analysis.label(observation))
+                .right_text(RichText::new(class.name()).color(colour(class.colour())))
+                .min_size(egui::vec2(ui.available_width(), height))
+                .truncate();
+            if ui.add(button).clicked() {
+                *selected = (!is_selected).then_some(row);
+            }
+        }
+    });
+}
