@@ -5,6 +5,8 @@ mod render;
 mod scale;
 
 pub use render::{ImageFormat, PlotError};
+#[cfg(feature = "gui")]
+pub use scale::{label as tick_label, round_step};
 
 /// Red, green and blue.
 pub type Colour = [u8; 3];

@@ -45,11 +45,15 @@ impl Scale {
     }
 }
 
-fn linear_ticks(low: f64, high: f64, count: usize, least_step: f64) -> Vec<(f64, String)> {
-    let rough = ((high - low) / count as f64).max(least_step);
+/// One, two or five times a power of ten, near to `rough`.
+pub fn round_step(rough: f64) -> f64 {
     let power = 10_f64.powf(rough.log10().floor());
     let mut steps = [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power);
-    let step = steps.find(|step| *step >= 0.8 * rough).unwrap_or(10.0 * power);
+    steps.find(|step| *step >= 0.8 * rough).unwrap_or(10.0 * power)
+}
+
+fn linear_ticks(low: f64, high: f64, count: usize, least_step: f64) -> Vec<(f64, String)> {
+    let step = round_step(((high - low) / count as f64).max(least_step));
     let first = (low / step).ceil();
     let values = (0..=2 * count).map(|index| (first + index as f64) * step);
     values.take_while(|value| *value <= high).map(|value| (value, label(value))).collect()
@@ -72,7 +76,7 @@ fn log_ticks(low: f64, high: f64, count: usize) -> Vec<(f64, String)> {
 }
 
 /// A round number without the noise of its last binary digits.
-fn label(value: f64) -> String {
+pub fn label(value: f64) -> String {
     let rounded = format!("{value:.12e}").parse().unwrap_or(value) + 0.0;
     let is_plain = rounded == 0.0 || (1e-4..1e6).contains(&rounded.abs());
     if is_plain { format!("{rounded}") } else { format!("{rounded:e}") }.replace('-', "−")

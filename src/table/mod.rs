@@ -49,7 +49,7 @@ pub fn quoted(text: &str) -> String {
 
 /// A number rounded for reading.
 pub fn four_digits(value: f64) -> String {
-    match value.log10().floor() {
+    match value.abs().log10().floor() {
         power @ -3.0..6.0 => format!("{value:.*}", (3.0 - power).max(0.0) as usize),
         _ if value == 0.0 => "0".to_owned(),
         _ => format!("{value:.3e}"),

@@ -1,10 +1,10 @@
 //! Draws a [`Chart`] in the window, with pan and zoom.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Response, Shape, Stroke, Ui, vec2};
-use egui_plot::{AxisHints, GridMark, Plot, PlotPoint, PlotTransform};
+use egui_plot::{AxisHints, GridInput, GridMark, Plot, PlotPoint, PlotTransform};
 
 use super::outcome::Pane;
-use crate::plot::{AxisKind, Chart, Colour, Rule, Style};
+use crate::plot::{AxisKind, Chart, Colour, Rule, Style, round_step, tick_label};
 use crate::table::four_digits;
 
 /// How near the pointer must be to a point.
@@ -28,21 +28,24 @@ pub struct Drawn {
 pub fn ui(ui: &mut Ui, Pane { chart, extent, .. }: &Pane) -> Drawn {
     ui.strong(&chart.title);
     legend_ui(ui, chart);
-    let axis =
-        |hints: AxisHints<'static>, label: &str| hints.label(label).label_spacing(24.0..=36.0);
+    let axis = |hints: AxisHints<'static>, label: &str| {
+        hints.label(label).label_spacing(1.0..=2.0).formatter(|mark, _| tick_label(mark.value))
+    };
+    // Components and rows are counted in whole numbers.
+    let is_counted = chart.series.iter().flat_map(|it| &it.points).all(|it| it[0].fract() == 0.0);
     // Other data make another plot, which starts with everything in view.
     let plot = Plot::new(extent.map(|range| range.map(f64::to_bits)))
         .show_x(false)
         .show_y(false)
         .show_crosshair(false)
-        .grid_color(ui.visuals().weak_text_color().gamma_multiply(0.4))
-        .grid_spacing(24.0..=240.0);
+        .grid_color(ui.visuals().weak_text_color().gamma_multiply(0.3))
+        .grid_spacing(20.0..=80.0)
+        .x_grid_spacer(|input| marks(&input, 0.0))
+        .y_grid_spacer(|input| marks(&input, 0.0));
     let [[left, right], [bottom, top]] = *extent;
     let plot = if let AxisKind::Categories(names) = &chart.x.kind {
         let name = |mark: GridMark, _: &_| {
-            let name = names.get(-mark.value as usize).map_or("", String::as_str);
-            let cut = name.chars().nth(MAX_NAME_LENGTH).map(|_| '…');
-            name.chars().take(MAX_NAME_LENGTH).chain(cut).collect()
+            shortened(names.get(-mark.value as usize).map_or("", String::as_str))
         };
         let mark = |index| GridMark { value: -(index as f64), step_size: 1.0 };
         plot.custom_x_axes(vec![axis(AxisHints::new_x(), &chart.y.label)])
@@ -57,15 +60,15 @@ pub fn ui(ui: &mut Ui, Pane { chart, extent, .. }: &Pane) -> Drawn {
     } else {
         plot.custom_x_axes(vec![axis(AxisHints::new_x(), &chart.x.label)])
             .custom_y_axes(vec![axis(AxisHints::new_y(), &chart.y.label).min_thickness(24.0)])
+            .x_grid_spacer(move |input| marks(&input, f64::from(is_counted)))
             .include_x(left)
             .include_x(right)
             .include_y(bottom)
             .include_y(top)
     };
     let shown = plot.show(ui, |_| ());
-    let about = || {
-        egui::WidgetInfo::labeled(egui::WidgetType::Other, true, format!("Chart: {}", chart.title))
-    };
+    let about =
+        || egui::WidgetInfo::labeled(egui::Role::Figure, true, format!("Chart: {}", chart.title));
     shown.response.widget_info(about);
     let drawn = Drawn {
         response: shown.response,
@@ -80,23 +83,44 @@ pub fn ui(ui: &mut Ui, Pane { chart, extent, .. }: &Pane) -> Drawn {
     drawn
 }
 
+/// Round ticks, as in the exported charts.
+fn marks(input: &GridInput, least_step: f64) -> Vec<GridMark> {
+    const MAX_MARKS: usize = 200;
+    let step_size = round_step((3.0 * input.base_step_size).max(least_step));
+    let first = (input.bounds.0 / step_size).ceil();
+    let values = (0..MAX_MARKS).map(|index| (first + index as f64) * step_size);
+    values
+        .take_while(|value| *value <= input.bounds.1)
+        .map(|value| GridMark { value, step_size })
+        .collect()
+}
+
 fn legend_ui(ui: &mut Ui, chart: &Chart) {
-    let mut legend = egui::text::LayoutJob::default();
-    let format = |colour| egui::TextFormat::simple(FontId::proportional(12.0), colour);
-    if !chart.legend_title.is_empty() {
-        legend.append(
-            &format!("{}   ", chart.legend_title),
-            0.0,
-            format(ui.visuals().weak_text_color()),
-        );
-    }
-    for (index, series) in chart.series.iter().enumerate() {
-        legend.append("⏺\u{a0}", 0.0, format(colour(chart.colour_of(index))));
-        let name = series.name.replace(' ', "\u{a0}");
-        legend.append(&format!("{name}   "), 0.0, format(ui.visuals().text_color()));
-    }
-    legend.wrap.max_rows = 3;
-    ui.label(legend);
+    ui.horizontal_wrapped(|ui| {
+        if !chart.legend_title.is_empty() {
+            ui.weak(shortened(&chart.legend_title));
+        }
+        for (index, series) in chart.series.iter().enumerate() {
+            key_ui(ui, chart.colour_of(index), &series.name);
+        }
+    });
+}
+
+/// A dot of a colour, and its name.
+pub fn key_ui(ui: &mut Ui, dot: Colour, name: &str) {
+    const DOT_WIDTH: f32 = 13.0;
+    let (font, ink) = (egui::TextStyle::Body.resolve(ui.style()), ui.visuals().text_color());
+    let text = ui.painter().layout_no_wrap(shortened(name), font, ink);
+    let (rect, response) =
+        ui.allocate_exact_size(text.size() + vec2(DOT_WIDTH, 0.0), egui::Sense::hover());
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, name));
+    ui.painter().circle_filled(rect.left_center() + vec2(4.0, 0.0), 4.0, colour(dot));
+    ui.painter().galley(rect.min + vec2(DOT_WIDTH, 0.0), text, ink);
+}
+
+fn shortened(name: &str) -> String {
+    let cut = name.chars().nth(MAX_NAME_LENGTH).map(|_| '…');
+    name.chars().take(MAX_NAME_LENGTH).chain(cut).collect()
 }
 
 impl Drawn {
@@ -173,9 +197,9 @@ impl Drawn {
             let text =
                 self.painter.layout_no_wrap(label.clone(), FontId::proportional(11.0), self.ink);
             let place = self.screen(*point);
-            let mut rect = Align2::LEFT_CENTER.anchor_size(place + vec2(7.0, 0.0), text.size());
+            let mut rect = Align2::LEFT_CENTER.anchor_size(place + vec2(9.0, 0.0), text.size());
             if rect.right() > self.transform.frame().right() {
-                rect = Align2::RIGHT_CENTER.anchor_size(place - vec2(7.0, 0.0), text.size());
+                rect = Align2::RIGHT_CENTER.anchor_size(place - vec2(9.0, 0.0), text.size());
             }
             if !taken.iter().any(|other| other.intersects(rect)) {
                 taken.push(rect);

@@ -80,7 +80,7 @@ impl Export {
             self.message = Some(result.map(done).map_err(|error| format!("{error:#}")));
         }
         if self.is_open {
-            let modal = Modal::new(egui::Id::new("table export")).show(ctx, |ui| {
+            let modal = Modal::new(egui::Id::unique("table export")).show(ctx, |ui| {
                 ui.set_width(440.0);
                 ui.add_enabled_ui(self.writing.is_none(), |ui| self.form_ui(ui));
                 ui.add_space(8.0);

@@ -2,7 +2,7 @@
 
 use egui::{Align, Label, Layout, RichText, ScrollArea, Ui};
 
-use super::chart::colour;
+use super::chart::{colour, key_ui};
 use super::controls::heading_ui;
 use super::outcome::Outcome;
 use crate::table::four_digits;
@@ -44,7 +44,7 @@ fn verdict_ui(ui: &mut Ui, outcome: &Outcome, observation: usize) {
     let (row, fit) = (analysis.selection.rows[observation], &analysis.fits[0]);
     let class = fit.class(observation);
     ui.strong(format!("Row {}, on line {}", row + 1, analysis.table.line(row)));
-    pair_ui(ui, "By ROBPCA", RichText::new(class.name()).color(colour(class.colour())));
+    key_ui(ui, class.colour(), class.name());
     for (axis, name) in ["Score distance", "Orthogonal distance"].into_iter().enumerate() {
         pair_ui(ui, name, four_digits(fit.distances(observation)[axis]).into());
     }
@@ -87,10 +87,13 @@ fn outliers_ui(ui: &mut Ui, outcome: &Outcome, selected: &mut Option<usize>) {
                 (analysis.selection.rows[observation], analysis.fits[0].class(observation));
             let is_selected = *selected == Some(row);
             let button = egui::Button::selectable(is_selected, analysis.label(observation))
-                .right_text(RichText::new(class.name()).color(colour(class.colour())))
+                .right_text(RichText::new(format!("{}    ", class.name())).weak())
                 .min_size(egui::vec2(ui.available_width(), height))
                 .truncate();
-            if ui.add(button).clicked() {
+            let response = ui.add(button);
+            let dot = response.rect.right_center() - egui::vec2(10.0, 0.0);
+            ui.painter().circle_filled(dot, 4.0, colour(class.colour()));
+            if response.clicked() {
                 *selected = (!is_selected).then_some(row);
             }
         }

@@ -1,6 +1,6 @@
 use std::time::{Duration, Instant};
 
-use egui::accesskit::Role;
+use egui::Role;
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
