@@ -27,8 +27,8 @@ pub enum MediaError {
     NoSuchFrame { path: PathBuf, index: usize, frames: usize },
     #[error(transparent)]
     Output(#[from] OutputError),
-    #[error("cannot encode a PNG: {0}")]
-    Png(String),
+    #[error("cannot encode a picture: {0}")]
+    Encoding(String),
     /// Frame numbers may have changed: fetch the timeline again, and start over.
     #[error("the input's frames had to be counted again")]
     Reindexed,

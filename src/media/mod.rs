@@ -4,12 +4,13 @@ mod colour;
 mod damage;
 mod error;
 mod frame;
-
 mod index;
 mod resize;
 mod sink;
 mod source;
 mod stills;
+#[cfg(test)]
+mod tests;
 mod timeline;
 #[cfg(feature = "video")]
 mod video;
@@ -17,6 +18,6 @@ mod video;
 pub use damage::Damage;
 pub use error::MediaError;
 pub use frame::{ColourMatrix, Depth, Format, Frame, Planes, Sample, Samples};
-pub use sink::{Finished, Prepared, Sink, SinkSpec, Stamp, encode_png};
-pub use source::{ReadOptions, Reader, Source, SourceInfo};
+pub use sink::{Finished, Prepared, Sink, SinkSpec, Stamp, encode_jpeg, encode_png};
+pub use source::{DEFAULT_FPS, ReadOptions, Reader, Source, SourceInfo};
 pub use timeline::Timeline;

@@ -1,6 +1,7 @@
 //! Frames out: to a folder of PNGs, a TIFF stack or a video, as the target's name says.
 
 mod folder;
+mod jpeg;
 mod png;
 mod stack;
 
@@ -11,6 +12,7 @@ use std::sync::{Mutex, PoisonError};
 
 use image::{ColorType, DynamicImage};
 
+pub use self::jpeg::encode_jpeg;
 pub use self::png::encode_png;
 use super::MediaError;
 use super::error::check_size;
@@ -152,8 +154,7 @@ impl Sink {
             Writer::Folder(folder) => return Ok(Finished(Staged::Folder(folder))),
             Writer::Stack(shared) => {
                 let (stack, mut file) = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
-                let is_big = stack.is_big();
-                stack.finish(&mut file, &self.spec, is_big).map_err(fail)?;
+                stack.finish(&mut file, &self.spec).map_err(fail)?;
                 file
             }
             #[cfg(feature = "video")]

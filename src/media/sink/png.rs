@@ -14,7 +14,7 @@ const SIGNATURE_OFFSET: usize = 8 + 25 + 4;
 
 /// Encodes an 8- or 16-bit picture, favouring speed over size.
 pub fn encode_png(picture: &DynamicImage) -> Result<Vec<u8>, MediaError> {
-    encode(picture).map_err(|cause| MediaError::Png(cause.to_string()))
+    encode(picture).map_err(|cause| MediaError::Encoding(cause.to_string()))
 }
 
 fn encode(picture: &DynamicImage) -> Result<Vec<u8>, png::EncodingError> {

@@ -60,16 +60,8 @@ impl Stack {
         Ok(())
     }
 
-    pub fn is_big(&self) -> bool {
-        self.end + DIRECTORY_BYTES * self.pages.len() as u64 > u64::from(u32::MAX)
-    }
-
-    pub fn finish(
-        self,
-        file: &mut (impl Write + Seek),
-        spec: &SinkSpec,
-        is_big: bool,
-    ) -> io::Result<()> {
+    pub fn finish(self, file: &mut (impl Write + Seek), spec: &SinkSpec) -> io::Result<()> {
+        let is_big = self.end + DIRECTORY_BYTES * self.pages.len() as u64 > u64::from(u32::MAX);
         let mut start = self.end;
         for (number, &page) in self.pages.iter().enumerate() {
             let is_last = number + 1 == self.pages.len();
@@ -152,4 +144,36 @@ fn directory(fields: &[Field], start: u64, is_last: bool, is_big: bool) -> Vec<u
     bytes.extend(word(if is_last { 0 } else { overflow_start + overflow.len() as u64 }, is_big));
     bytes.extend(overflow);
     bytes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pages_past_4_gb_read_back() {
+        let picture =
+            DynamicImage::from(image::RgbImage::from_fn(3, 2, |x, y| [x as u8, y as u8, 9].into()));
+        let spec = SinkSpec {
+            width: 3,
+            height: 2,
+            color: picture.color(),
+            fps: 1.0,
+            pixel_aspect: 1.0,
+            frames: 2,
+        };
+        let mut file = tempfile::tempfile().unwrap();
+        let mut stack = Stack::start(&mut file).unwrap();
+        stack.push(&mut file, &compress(&picture)).unwrap();
+        // A hole stands for the pages between.
+        stack.end = file.seek(io::SeekFrom::Start(1 << 32)).unwrap();
+        stack.push(&mut file, &compress(&picture)).unwrap();
+        stack.finish(&mut file, &spec).unwrap();
+
+        file.rewind().unwrap();
+        let mut decoder = tiff::decoder::Decoder::new(file).unwrap();
+        decoder.next_image().unwrap();
+        assert_eq!(decoder.read_image().unwrap().as_buffer(0).as_bytes(), picture.as_bytes());
+        assert!(!decoder.more_images());
+    }
 }

@@ -138,11 +138,12 @@ impl Decoder {
         self.rejected > 0 || self.flaws() > 0
     }
 
-    /// A checksum of the latest frame's first plane.
+    /// A checksum of the latest frame's samples.
     pub fn checksum(&self) -> u32 {
         let mut hasher = crc32fast::Hasher::new();
-        let shape = (ffi::row_bytes(&self.frame), self.frame.height() as usize);
-        ffi::rows(&self.frame, 0, shape).for_each(|row| hasher.update(row));
+        for (plane, shape) in ffi::plane_shapes(&self.frame).enumerate() {
+            ffi::rows(&self.frame, plane, shape).for_each(|row| hasher.update(row));
+        }
         hasher.finalize()
     }
 }

@@ -1,7 +1,6 @@
 //! Writing video files: FFV1 in Matroska, PNG frames in AVI, H.264 in MP4.
 
-use std::fs::File;
-use std::io;
+use std::io::{self, Seek, Write};
 
 use ffmpeg_next::codec::{self, Id, threading};
 use ffmpeg_next::format::context::{Output, StreamIo};
@@ -128,7 +127,11 @@ pub struct Movie {
 }
 
 impl Movie {
-    pub fn create(file: File, container: Container, spec: &SinkSpec) -> io::Result<Self> {
+    pub fn create(
+        file: impl Write + Seek + Send + 'static,
+        container: Container,
+        spec: &SinkSpec,
+    ) -> io::Result<Self> {
         ffi::init();
         let (muxer, codec, name) = match container {
             Container::Mkv => ("matroska", encoder::find(Id::FFV1), "FFV1"),
@@ -142,18 +145,19 @@ impl Movie {
         let codec = codec.ok_or_else(|| {
             io::Error::other(format!("this FFmpeg has no {name} encoder; choose another extension"))
         })?;
-        Self::start(file, muxer, codec, container, spec).map_err(io_error)
+        StreamIo::from_write_seek(file)
+            .and_then(|file| Self::start(file, muxer, codec, container, spec))
+            .map_err(io_error)
     }
 
     fn start(
-        file: File,
+        file: StreamIo,
         muxer: &str,
         codec: ffmpeg_next::Codec,
         container: Container,
         spec: &SinkSpec,
     ) -> Result<Self, Error> {
-        let mut output =
-            format::output_to_stream(StreamIo::from_write_seek(file)?, None, Some(muxer))?;
+        let mut output = format::output_to_stream(file, None, Some(muxer))?;
         let (rate, aspect) = (ffi::fraction(spec.fps), ffi::fraction(spec.pixel_aspect));
         let tick =
             if container == Container::Avi { rate.invert() } else { Rational::new(1, CLOCK) };
@@ -244,5 +248,52 @@ impl Movie {
     pub fn finish(mut self) -> io::Result<()> {
         let flushed = self.encoder.send_eof().and_then(|()| self.drain());
         flushed.and_then(|()| self.output.write_trailer()).map_err(io_error)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Takes so many bytes, and no more.
+    struct SmallDisk(io::Cursor<[u8; 9000]>);
+
+    impl Write for SmallDisk {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0.write(bytes).and_then(|taken| {
+                if taken == 0 { Err(io::ErrorKind::StorageFull.into()) } else { Ok(taken) }
+            })
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    impl Seek for SmallDisk {
+        fn seek(&mut self, position: io::SeekFrom) -> io::Result<u64> {
+            self.0.seek(position)
+        }
+    }
+
+    #[test]
+    fn a_full_disk_is_an_error_even_when_the_last_write_meets_it() {
+        let noise = image::GrayImage::from_fn(160, 128, |x, y| {
+            [(crc32fast::hash(&[x as u8, y as u8]).wrapping_mul(2_654_435_761) >> 9) as u8].into()
+        });
+        let spec = SinkSpec {
+            width: 160,
+            height: 128,
+            color: ColorType::L8,
+            fps: 25.0,
+            pixel_aspect: 1.0,
+            frames: 1,
+        };
+        for container in [Container::Mkv, Container::Avi, Container::Mp4] {
+            let disk = SmallDisk(io::Cursor::new([0; 9000]));
+            let mut movie = Movie::create(disk, container, &spec).unwrap();
+            let pushed = movie.push(container.prepare(&spec, &noise.clone().into()).unwrap(), 0.0);
+            assert!(pushed.and_then(|()| movie.finish()).is_err(), "{container:?}");
+        }
     }
 }

@@ -230,12 +230,14 @@ pub fn rows(
     })
 }
 
-/// The bytes of pixels in a row of the first plane.
-pub fn row_bytes(frame: &frame::Video) -> usize {
+/// For each plane of samples, the bytes in a row without padding, and the number of rows.
+pub fn plane_shapes(frame: &frame::Video) -> impl Iterator<Item = (usize, usize)> {
+    let (pixel, width) = (frame.format().into(), frame.width() as c_int);
     // SAFETY: pure arithmetic.
-    unsafe {
-        ffi::av_image_get_linesize(frame.format().into(), frame.width() as c_int, 0).max(0) as usize
-    }
+    let row_bytes = move |plane| unsafe { ffi::av_image_get_linesize(pixel, width, plane as c_int) };
+    (0..frame.planes())
+        .take_while(move |&plane| row_bytes(plane) > 0)
+        .map(move |plane| (row_bytes(plane) as usize, frame.plane_height(plane) as usize))
 }
 
 /// One end of a [`Scaler`].
