@@ -1,0 +1,80 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. Sets $root, and defines `need`.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+say() { printf '%s\n' "$*" >&2; }
+fail() { say "error: $*"; exit 1; }
+
+# The packages that a manager has for a purpose: build, window, test or lint.
+packages_for() {
+    case $1/$2 in
+        apt-get/build) echo build-essential pkg-config clang libclang-dev \
+            libav{codec,format,util,filter}-dev libswscale-dev ;;
+        apt-get/window) echo libgl1 libegl1 libgl1-mesa-dri libxkbcommon-x11-0 \
+            libx11-xcb1 libxcursor1 libxi6 ;;
+        apt-get/test) echo ffmpeg xvfb xauth xdotool ;;
+        apt-get/lint) echo python3-venv ;;
+        # Files, not names: Fedora's FFmpeg and RPM Fusion's are different packages.
+        dnf/build) echo gcc /usr/bin/pkg-config clang clang-devel \
+            pkgconfig\(lib{avcodec,avformat,avutil,avfilter,swscale}\) ;;
+        dnf/window) echo mesa-libGL mesa-libEGL mesa-dri-drivers libxkbcommon-x11 \
+            libX11-xcb libXcursor libXi ;;
+        dnf/test) echo /usr/bin/ffmpeg xorg-x11-server-Xvfb xorg-x11-xauth xdotool ;;
+        dnf/lint) echo python3 ;;
+        brew/build) echo pkgconf ffmpeg ;;
+        brew/lint) echo python ;;
+    esac
+}
+
+is_installed() {
+    case $1 in
+        apt-get) dpkg-query --show --showformat '${db:Status-Status}' "$2" | grep -q '^installed' ;;
+        dnf) rpm --query --whatprovides "$2" ;;
+        brew) brew list --versions "$2" ;;
+    esac >/dev/null 2>&1
+}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        fail "there is no sudo; as root, run: $*"
+    fi
+}
+
+install_with() {
+    local manager=$1
+    shift
+    say "Installing with $manager: $*"
+    case $manager in
+        apt-get)
+            # One broken source of the user's should not stop packages that come from another.
+            as_root apt-get update -qq || say "warning: apt-get update failed; trying anyway"
+            as_root env DEBIAN_FRONTEND=noninteractive \
+                apt-get install -qq -y --no-install-recommends "$@" ;;
+        dnf) as_root dnf install -y "$@" ;;
+        brew) brew install "$@" ;;
+    esac >&2
+}
+
+# need PURPOSE...: installs the system packages that are missing for them.
+need() {
+    local manager purpose package missing=()
+    command -v cargo >/dev/null || fail "Rust is not installed; get it from https://rustup.rs"
+    for manager in apt-get dnf brew ''; do
+        command -v "$manager" >/dev/null && break
+    done
+    if [ -z "$manager" ]; then
+        pkg-config --exists libav{codec,format,util,filter} libswscale && return
+        fail "found no apt-get, dnf or brew; install pkg-config, clang and FFmpeg's development files"
+    fi
+    for purpose in "$@"; do
+        for package in $(packages_for "$manager" "$purpose"); do
+            is_installed "$manager" "$package" || missing+=("$package")
+        done
+    done
+    [ ${#missing[@]} = 0 ] || install_with "$manager" "${missing[@]}"
+}
