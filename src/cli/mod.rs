@@ -1,5 +1,6 @@
 //! The command line: arguments in, text out.
 
+mod demo;
 mod eval;
 mod pca;
 mod settings;
@@ -37,6 +38,8 @@ enum Command {
     Eval(eval::Arguments),
     /// Find robust and classical principal components of a table
     Pca(pca::Arguments),
+    /// Write a generated clip with its true masks, and print where its frames are
+    Demo(demo::Arguments),
 }
 
 /// The whole of the `backplate` executable. Not part of the library's promised interface.
@@ -62,6 +65,7 @@ fn run(arguments: Arguments, terminal: &Terminal) -> anyhow::Result<ExitCode> {
         Command::Subtract(arguments) => subtract::run(&arguments, terminal),
         Command::Eval(arguments) => eval::run(&arguments, terminal),
         Command::Pca(arguments) => pca::run(&arguments, terminal),
+        Command::Demo(arguments) => demo::run(&arguments),
     }
 }
 

@@ -4,6 +4,7 @@ mod backgrounds;
 mod budget;
 mod camera_watch;
 mod clip;
+pub mod demo;
 mod error;
 pub mod evaluate;
 pub mod export;

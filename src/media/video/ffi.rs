@@ -234,7 +234,8 @@ pub fn rows(
 pub fn plane_shapes(frame: &frame::Video) -> impl Iterator<Item = (usize, usize)> {
     let (pixel, width) = (frame.format().into(), frame.width() as c_int);
     // SAFETY: pure arithmetic.
-    let row_bytes = move |plane| unsafe { ffi::av_image_get_linesize(pixel, width, plane as c_int) };
+    let row_bytes =
+        move |plane| unsafe { ffi::av_image_get_linesize(pixel, width, plane as c_int) };
     (0..frame.planes())
         .take_while(move |&plane| row_bytes(plane) > 0)
         .map(move |plane| (row_bytes(plane) as usize, frame.plane_height(plane) as usize))
