@@ -81,6 +81,29 @@ fn another_program_reads_the_same_pixels_and_alpha() {
 
 #[test]
 #[cfg(feature = "video")]
+fn our_grey_ffv1_is_read_exactly_by_ffmpeg() {
+    use rand::{RngExt, SeedableRng};
+    let folder = tempdir().unwrap();
+    let target = folder.path().join("grey.mkv");
+    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+    for (width, height) in [(1, 1), (1, 40), (40, 1), (161, 121), (4099, 33)] {
+        let pictures = [0, 1, 2, 3].map(|kind| {
+            DynamicImage::from(image::GrayImage::from_fn(width, height, |x, y| {
+                let is_inside = ((x + 2 * y) % 97 < 9 && y % 30 < 20) != random.random_bool(0.002);
+                let shaded = (x / 3 + y * y / 9) as u8 ^ random.random_range(0..4);
+                [[0, 255 * u8::from(is_inside), shaded, random.random()][kind]].into()
+            }))
+        });
+        write(&target, &pictures, &Replace::ANYTHING).unwrap();
+        let expected = pictures.map(DynamicImage::into_bytes).concat();
+        assert!(super::ffmpeg::decode(&target, "-f rawvideo") == expected, "{width}×{height}");
+        let source = open(&target);
+        assert_eq!((read_all(&source).len(), source.damage()), (4, None));
+    }
+}
+
+#[test]
+#[cfg(feature = "video")]
 fn videos_keep_any_size_and_mp4_its_colours_and_times() {
     let folder = tempdir().unwrap();
     for (width, height) in [(38, 24), (37, 23), (2, 2), (1, 1)] {

@@ -9,6 +9,7 @@ use ffmpeg_next::{Dictionary, Error, Packet, Rational, color, encoder, frame};
 use image::{ColorType, DynamicImage};
 
 use super::ffi::{self, Layout, Scaler};
+use super::ffv1;
 use crate::media::{ColourMatrix, SinkSpec, encode_png};
 
 /// Ticks a second in the timestamps given to the encoder.
@@ -58,7 +59,10 @@ impl Container {
         let pixel = self.pixel(spec);
         match self {
             Self::Avi => encode_png(picture).map(Content::Encoded).map_err(io::Error::other),
-            Self::Mkv => Ok(Content::Raw(pack(picture, pixel))),
+            Self::Mkv => Ok(match picture {
+                DynamicImage::ImageLuma8(grey) => Content::Encoded(ffv1::encode(grey)),
+                _ => Content::Raw(pack(picture, pixel)),
+            }),
             Self::Mp4 => {
                 let size = (spec.width, spec.height);
                 let from = Layout { pixel: Pixel::RGB24, size, full_range: true };
@@ -97,7 +101,7 @@ fn pack(picture: &DynamicImage, pixel: Pixel) -> frame::Video {
         {
             let pixels = from.chunks_exact(pixel_bytes);
             match pixel {
-                Pixel::GRAY8 | Pixel::YA8 | Pixel::RGB24 => to[..row_bytes].copy_from_slice(from),
+                Pixel::YA8 | Pixel::RGB24 => to[..row_bytes].copy_from_slice(from),
                 Pixel::BGRZ | Pixel::BGRA => {
                     for (to, from) in to.as_chunks_mut().0.iter_mut().zip(pixels) {
                         *to = [from[2], from[1], from[0], from.get(3).copied().unwrap_or(0)];
@@ -117,6 +121,7 @@ fn pack(picture: &DynamicImage, pixel: Pixel) -> frame::Video {
 
 /// A video file being written.
 pub struct Movie {
+    container: Container,
     output: Output,
     encoder: encoder::video::Encoder,
     /// The unit of the timestamps before the container rounds them.
@@ -174,6 +179,8 @@ impl Movie {
         }
         let (mut kind, mut count) = (threading::Type::Slice, rayon::current_num_threads().min(16));
         let options: &[(&str, &str)] = match container {
+            // Our own packets; this encoder only describes their stream.
+            Container::Mkv if spec.color == ColorType::L8 => &[("level", "1")],
             // Version 3 has checksums, and slices for threads, which need room.
             Container::Mkv if spec.width.min(spec.height) >= 16 => &[("level", "3")],
             Container::Mkv => &[("level", "1")],
@@ -202,14 +209,16 @@ impl Movie {
         // With no random identifiers, equal frames make equal files.
         output.write_header_with(Dictionary::from_iter([("fflags", "+bitexact")]))?;
         let period = (1.0 / spec.fps / f64::from(tick)).round().max(1.0) as i64;
-        Ok(Self { output, encoder, tick, period, latest: None })
+        Ok(Self { container, output, encoder, tick, period, latest: None })
     }
 
     pub fn push(&mut self, content: Content, time_s: f64) -> io::Result<()> {
         let earliest = self.latest.map_or(0, |latest| latest + 1);
+        let stated = (time_s * f64::from(CLOCK)).round() as i64;
+        let has_constant_rate = self.container == Container::Avi;
+        self.latest = Some(if has_constant_rate { earliest } else { earliest.max(stated) });
         match content {
             Content::Encoded(bytes) => {
-                self.latest = Some(earliest);
                 let mut packet = Packet::copy(&bytes);
                 packet.set_pts(self.latest);
                 packet.set_dts(self.latest);
@@ -217,7 +226,6 @@ impl Movie {
                 self.write(packet)
             }
             Content::Raw(mut frame) => {
-                self.latest = Some(earliest.max((time_s * f64::from(CLOCK)).round() as i64));
                 frame.set_pts(self.latest);
                 self.encoder.send_frame(&frame).and_then(|()| self.drain())
             }

@@ -10,6 +10,7 @@ mod decode;
 mod demux;
 pub mod encode;
 mod ffi;
+mod ffv1;
 mod scan;
 mod turn;
 
