@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::mean_difference;
-use crate::media::{Frame, Source};
+use crate::media::{Frame, MediaError, Source};
 use crate::progress::Silent;
 
 /// 30 frames of 64×48 that all differ.
@@ -59,7 +59,11 @@ pub fn assert_seeks_are_exact(source: &Source, frames: &[Frame]) {
     for order in [backwards, scattered] {
         let mut reader = source.reader(true).unwrap();
         for expected in order.into_iter().map(|at| &frames[at]) {
-            let frame = reader.read(expected.index);
+            let mut frame = reader.read(expected.index);
+            // Only a seek shows that a file's keyframes are none.
+            if matches!(frame, Err(MediaError::Reindexed)) {
+                frame = reader.read(expected.index);
+            }
             let is_same = frame.as_ref().is_ok_and(|frame| frame == expected);
             assert!(is_same, "{source:?}: frame {}: {:?}", expected.index, frame.err());
         }

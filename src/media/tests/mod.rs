@@ -6,6 +6,7 @@ mod damaged_video;
 #[cfg(feature = "video")]
 mod ffmpeg;
 mod sinks;
+mod spoilt;
 mod stills;
 #[cfg(feature = "video")]
 mod video;

@@ -8,6 +8,7 @@ use ffmpeg_next::{Error, Packet, ffi::AV_NOPTS_VALUE, media};
 
 use super::ffi;
 use crate::media::MediaError;
+use crate::media::error::check_size;
 
 /// Reading past this many packets is taken to be cheaper than a seek.
 const NEAR_PACKETS: usize = 16;
@@ -98,11 +99,18 @@ impl Demuxer {
             );
             MediaError::unreadable(path, reason)
         };
-        let input = ffi::open_input(path).map_err(|cause| not_video(&cause))?;
+        let mut input = ffi::open_input(path).map_err(|cause| not_video(&cause))?;
         // FFmpeg would draw a text file as a terminal does.
         if ["tty", "bin", "xbin", "adf", "idf"].contains(&input.format().name()) {
             return Err(not_video(&"it looks like text"));
         }
+        // Probing forgets a size that the decoder refuses.
+        let stated = best_stream(&input).and_then(|stream| input.stream(stream));
+        let stated = stated.map(|stream| ffi::stream_facts(&stream).size);
+        if let Some(size) = stated.filter(|size| size.0 > 0 && size.1 > 0) {
+            check_size(path, size)?;
+        }
+        ffi::probe_streams(&mut input).map_err(|cause| not_video(&cause))?;
         let stream = best_stream(&input).ok_or_else(|| {
             MediaError::unreadable(path, "it has no video, only sound or data; give a video file")
         })?;

@@ -93,18 +93,24 @@ pub fn open_input(path: &Path) -> Result<Input, Error> {
     let url = CString::new([b"file:", path.as_os_str().as_encoded_bytes()].concat())
         .map_err(|_| Error::InvalidData)?;
     let options = Dictionary::from_iter([("protocol_whitelist", "file"), ("pattern_type", "none")]);
-    // SAFETY: each dictionary is given away and taken back once; `Input` owns the context.
+    // SAFETY: the dictionary is given away and taken back once; `Input` owns the context.
     unsafe {
         let (mut context, mut options) = (null_mut(), options.disown());
         let status = ffi::avformat_open_input(&mut context, url.as_ptr(), null_mut(), &mut options);
         Dictionary::own(options);
-        check(status)?;
-        let input = Input::wrap(context);
+        check(status).map(|()| Input::wrap(context))
+    }
+}
+
+/// Decodes a little of each stream, to learn what the headers leave out.
+pub fn probe_streams(input: &mut Input) -> Result<(), Error> {
+    // SAFETY: each dictionary is given away and taken back once.
+    unsafe {
         let mut limits: Vec<_> = input.streams().map(|_| decoder_limits().disown()).collect();
         let limits_or_null = if limits.is_empty() { null_mut() } else { limits.as_mut_ptr() };
-        let status = ffi::avformat_find_stream_info(context, limits_or_null);
+        let status = ffi::avformat_find_stream_info(input.as_mut_ptr(), limits_or_null);
         limits.into_iter().for_each(|options| drop(Dictionary::own(options)));
-        check(status).map(|()| input)
+        check(status)
     }
 }
 

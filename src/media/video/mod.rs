@@ -56,9 +56,6 @@ pub fn open(path: &Path, options: &ReadOptions) -> Result<Opened, MediaError> {
     }
     let mut demuxer = Demuxer::open(path)?;
     let facts = ffi::stream_facts(&demuxer.stream());
-    if facts.size.0 > 0 && facts.size.1 > 0 {
-        check_size(path, facts.size)?;
-    }
     // Headers can be wrong or silent on the format. The first frame is neither.
     let mut decoder = Decoder::open(path, &demuxer, 1)?;
     if !decoder.advance(&mut demuxer, &mut |_, _| true) {
