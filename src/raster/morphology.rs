@@ -49,6 +49,17 @@ impl Shape {
         Self::union(self.holes().iter().chain([self]))
     }
 
+    /// Fills the holes that are smaller than `share` of the part around them. A larger one is more
+    /// likely the space between objects.
+    pub fn with_small_holes_filled(&self, share: f32) -> Self {
+        let small_holes = |part: &Self| {
+            let largest = share * part.area() as f32;
+            part.holes().into_iter().filter(move |hole| hole.area() as f32 <= largest)
+        };
+        let holes: Vec<Self> = self.components().iter().flat_map(small_holes).collect();
+        Self::union(holes.iter().chain([self]))
+    }
+
     /// Joins runs of neighbouring rows that overlap once stretched by `slack`.
     fn split(&self, slack: i32) -> Vec<Self> {
         let runs = self.runs();

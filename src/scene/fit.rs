@@ -8,9 +8,10 @@ use serde::Serialize;
 
 use super::Levels;
 use super::align::{Motion, Reference, Stabilize};
-use super::lingering::{find_empty_scene, median_grid};
+use super::lingering::find_empty_scene;
 use super::model::{Column, Model, Subspace};
 use super::noise::{noise_map, overall_noise};
+use super::order::median_grid;
 use super::paint::paint_out;
 use super::rank::choose_rank;
 use super::stays::{Patch, Stay, find_stays, shape_of};
@@ -217,7 +218,8 @@ impl Fitting<'_> {
         by_time.sort_by_key(|&column| self.stamps[column].0);
         let in_order: Vec<_> = by_time.iter().map(|&column| &thumbnails[column]).collect();
         let is_own: Vec<bool> = by_time.iter().map(|column| column < own).collect();
-        let (plate, sightings) = find_empty_scene(&in_order, &is_own);
+        let times_s: Vec<f64> = by_time.iter().map(|&column| self.stamps[column].1).collect();
+        let (plate, sightings) = find_empty_scene(&in_order, &is_own, &times_s);
         let (width, height) = (plate.picture.width(), plate.picture.height());
         let behind = |sighting: usize, cell: usize| {
             let (x, y) = ((cell % width) as i32, (cell / width) as i32);
@@ -225,7 +227,6 @@ impl Fitting<'_> {
         };
 
         self.step(2)?;
-        let times_s: Vec<f64> = by_time.iter().map(|&column| self.stamps[column].1).collect();
         let absorb_after_s = options.absorb_after_s.unwrap_or(f64::INFINITY);
         let stays = find_stays(&plate, &sightings, &times_s, &options.window_s, absorb_after_s);
         let (throughout, in_part): (Vec<&Stay>, Vec<&Stay>) = stays.iter().partition(|stay| {

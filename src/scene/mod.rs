@@ -3,12 +3,15 @@
 mod align;
 mod distances;
 mod fit;
+mod ghosts;
 mod levels;
 mod light;
 mod lingering;
 mod model;
 mod noise;
+mod order;
 mod paint;
+mod plate;
 mod project;
 mod rank;
 mod stays;

@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::ghosts::median_colour;
 use super::levels::{Levels, PEDESTAL};
-use super::lingering::{Plate, Sighting, median_colour};
+use super::lingering::Sighting;
+use super::plate::Plate;
 use super::thumbnail::{Plane, cell_side, round_small};
 use crate::media::{Format, Sample};
 use crate::raster::{Grid, Shape};
