@@ -1,11 +1,14 @@
 //! The command line: arguments in, text out.
 
+mod bench;
+mod decompose;
 mod demo;
 mod eval;
 mod pca;
 mod settings;
 mod subtract;
 mod terminal;
+mod train;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
@@ -36,8 +39,14 @@ enum Command {
     Subtract(subtract::Arguments),
     /// Score masks against ground truth
     Eval(eval::Arguments),
+    /// Split any matrix into a low-rank and a sparse part
+    Decompose(decompose::Arguments),
     /// Find robust and classical principal components of a table
     Pca(pca::Arguments),
+    /// Learn LRPCA's thresholds and step sizes
+    Train(train::Arguments),
+    /// Run the LRPCA paper's experiments, and time the kernel
+    Bench(bench::Arguments),
     /// Write a generated clip with its true masks, and print where its frames are
     Demo(demo::Arguments),
 }
@@ -64,6 +73,9 @@ fn run(arguments: Arguments, terminal: &Terminal) -> anyhow::Result<ExitCode> {
     match command {
         Command::Subtract(arguments) => subtract::run(&arguments, terminal),
         Command::Eval(arguments) => eval::run(&arguments, terminal),
+        Command::Decompose(arguments) => decompose::run(&arguments, terminal),
+        Command::Train(arguments) => train::run(&arguments, terminal),
+        Command::Bench(arguments) => bench::run(&arguments, terminal),
         Command::Pca(arguments) => pca::run(&arguments, terminal),
         Command::Demo(arguments) => demo::run(&arguments),
     }

@@ -1,7 +1,6 @@
 //! `backplate pca`: robust and classical principal components of a table.
 
 use std::fmt::Write as _;
-use std::io::{self, Write as _};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -100,11 +99,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> anyhow::Result<ExitCod
 
     outputs.write(&analysis, ChartChoices { colour_by, ..ChartChoices::default() }, terminal)?;
     let text = if arguments.json { analysis.to_json()? + "\n" } else { summary(&analysis)? };
-    terminal.clear();
-    match io::stdout().write_all(text.as_bytes()) {
-        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => {}
-        written => written.context("cannot print the results")?,
-    }
+    terminal.print(&text)?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -1,8 +1,10 @@
 //! Progress, warnings and Ctrl-C on a terminal.
 
+use std::io::{self, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::progress::Monitor;
@@ -10,7 +12,7 @@ use crate::progress::Monitor;
 /// The shell's status for a process ended by Ctrl-C.
 const INTERRUPTED: i32 = 130;
 
-/// The [`Monitor`] of every subcommand. It writes to standard error only.
+/// The [`Monitor`] of every subcommand. Only results go to standard output.
 pub struct Terminal {
     bar: ProgressBar,
     quiet: bool,
@@ -37,6 +39,15 @@ impl Terminal {
     pub fn note(&self, message: &str) {
         if !self.quiet {
             self.bar.suspend(|| eprintln!("{message}"));
+        }
+    }
+
+    /// Writes results to standard output. A reader that has gone, such as `head`, is no error.
+    pub fn print(&self, text: &str) -> anyhow::Result<()> {
+        self.clear();
+        match io::stdout().write_all(text.as_bytes()) {
+            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            written => written.context("cannot print the results"),
         }
     }
 

@@ -4,7 +4,11 @@ use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
-use crate::rpca::{Dense, Factors, Matrix};
+use super::Problem;
+use crate::rpca::{Dense, Factors};
+
+/// A little more than the error that rounding to `f32` leaves.
+const ROUNDING: f64 = 2e-7;
 
 /// A kind of random problem: X⋆ = A Bᵀ with Gaussian A and B, plus uniform outliers.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -20,20 +24,13 @@ pub(crate) struct Synthetic {
     pub condition: f64,
 }
 
-/// Y and the X⋆ that is hidden in it.
-#[derive(Debug, Clone)]
-pub(crate) struct Planted {
-    pub values: Vec<f32>,
-    pub truth: Factors,
-}
-
 impl Synthetic {
     /// The paper's square problem.
     pub fn paper(size: usize, rank: usize, outlier_share: f64) -> Self {
         Self { rows: size, columns: size, rank, outlier_share, outlier_size: 1.0, condition: 1.0 }
     }
 
-    pub fn generate(&self, seed: u64) -> Planted {
+    pub fn generate(&self, seed: u64) -> Problem {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let weight =
             |k: usize| self.condition.powf(-0.5 * k as f64 / (self.rank.max(2) - 1) as f64);
@@ -54,7 +51,7 @@ impl Synthetic {
         }
         let largest = self.outlier_size * total / values.len() as f64;
         add_outliers(&mut values, self.outlier_share, largest as f32, &mut random);
-        Planted { values, truth }
+        Problem { values, truth, rank: self.rank, noise: None, negligible_error: ROUNDING }
     }
 }
 
@@ -68,13 +65,6 @@ fn add_outliers(values: &mut [f32], share: f64, largest: f32, random: &mut ChaCh
         wanted -= u64::from(is_chosen);
         let outlier = (bits as i32) as f32 * (largest / i32::MAX as f32);
         *value += outlier * f32::from(is_chosen);
-    }
-}
-
-impl Planted {
-    pub fn matrix(&self) -> Matrix<'_> {
-        Matrix::new(&self.values, self.truth.left.nrows(), self.truth.right.nrows())
-            .expect("the factors give the shape")
     }
 }
 

@@ -7,6 +7,7 @@ mod clip;
 pub mod demo;
 mod error;
 pub mod evaluate;
+pub mod experiments;
 pub mod export;
 mod frames;
 mod pictures;
@@ -14,6 +15,7 @@ mod plan;
 pub mod settings;
 mod subtract;
 pub mod table_analysis;
+pub mod training;
 
 pub use backgrounds::{Background, Backgrounds, Use, WindowFit};
 use camera_watch::CameraWatch;

@@ -23,12 +23,14 @@ pub enum Stop {
     Direct,
     /// The iterations ran out first.
     IterationLimit,
+    /// The residual is small only because S has taken nearly every entry.
+    Stalled,
 }
 
 impl Stop {
     /// Whether the solver met its tolerance.
     pub fn converged(self) -> bool {
-        self != Self::IterationLimit
+        !matches!(self, Self::IterationLimit | Self::Stalled)
     }
 }
 
@@ -40,6 +42,7 @@ impl fmt::Display for Stop {
             Self::Reference => "the reference was reached",
             Self::Direct => "solved directly",
             Self::IterationLimit => "the iteration limit was reached",
+            Self::Stalled => "nearly every entry was taken for an outlier",
         })
     }
 }
@@ -88,6 +91,14 @@ pub struct Decomposition {
 }
 
 impl Decomposition {
+    /// Takes the first component, which must be the same in every column, as the centre.
+    pub(super) fn centred(self) -> Self {
+        let Factors { left, right } = self.factors;
+        let centre = Some((left.column(0) * right[0]).data.into());
+        let factors = Factors { left: left.remove_column(0), right: right.remove_column(0) };
+        Self { factors, centre, ..self }
+    }
+
     /// The number of columns of L and R. PCP finds its own, and the others keep the one asked for.
     pub fn rank(&self) -> usize {
         self.factors.rank()

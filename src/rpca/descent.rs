@@ -89,7 +89,11 @@ fn sketched_svd(
     let (rows, columns) = (cleaned.data.rows(), cleaned.data.columns());
     let runs = (rows / 256).clamp(SKETCH_RUNS.0, SKETCH_RUNS.1).max(16 * rank);
     let sample_rows = runs * SKETCH_RUN_ROWS;
-    let Filter::Clip(limit) = cleaned.filter else { return Ok(None) };
+    let limit = match cleaned.filter {
+        Filter::Clip(limit) => limit,
+        Filter::Keep => f64::MAX,
+        _ => return Ok(None),
+    };
     if rows < 8 * sample_rows || rows < 4 * columns {
         return Ok(None);
     }

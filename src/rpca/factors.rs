@@ -13,6 +13,25 @@ pub(crate) struct Factors {
 }
 
 impl Factors {
+    /// The zero matrix, with one column in each factor.
+    pub fn zero(rows: usize, columns: usize) -> Self {
+        Self { left: Dense::zeros(rows, 1), right: Dense::zeros(columns, 1) }
+    }
+
+    /// The sum of two low-rank matrices.
+    pub fn joined(&self, other: &Self) -> Self {
+        let join = |a: &Dense, b: &Dense| {
+            Dense::from_vec(a.nrows(), a.ncols() + b.ncols(), [a.as_slice(), b.as_slice()].concat())
+        };
+        Self { left: join(&self.left, &other.left), right: join(&self.right, &other.right) }
+    }
+
+    /// The same matrix, with zero columns up to `rank`.
+    pub fn padded(self, rank: usize) -> Self {
+        let [left, right] = [self.left, self.right].map(|it| it.resize_horizontally(rank, 0.0));
+        Self { left, right }
+    }
+
     pub fn rank(&self) -> usize {
         self.left.ncols()
     }

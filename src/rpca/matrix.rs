@@ -134,7 +134,7 @@ fn as_f64(value: impl Sealed) -> f64 {
 
 /// Up to `count` indices below `len`, one from each equal part. The offsets follow the golden
 /// ratio, so they fall in step with no row length.
-pub(super) fn spread(len: usize, count: usize) -> impl Iterator<Item = usize> {
+pub(crate) fn spread(len: usize, count: usize) -> impl Iterator<Item = usize> {
     let count = count.min(len);
     (0..count).map(move |part| {
         let (start, end) = (part * len / count, (part + 1) * len / count);

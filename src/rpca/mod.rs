@@ -3,6 +3,7 @@
 //! Y is only ever borrowed, in the type that it came in. `kernel` holds the passes over it, and
 //! each solver is a short loop over those passes that reports to a `Run`.
 
+mod alt_proj;
 mod decomposition;
 pub(crate) mod descent;
 mod error;
@@ -11,7 +12,10 @@ pub(crate) mod kernel;
 mod lrpca;
 mod matrix;
 mod options;
+mod pca;
+mod pcp;
 mod run;
+mod scaled_gd;
 mod schedule;
 mod solver;
 mod svd;
@@ -20,13 +24,14 @@ mod tests;
 
 pub use decomposition::{Decomposition, Stop};
 pub use error::SolveError;
-pub(crate) use factors::{Dense, Factors, floored_inverse};
+pub(crate) use factors::{Dense, Factors, cross, eigen, floored_inverse, product, recip_or_zero};
 pub(crate) use kernel::{simd, simd_name};
-pub(crate) use matrix::Data;
+pub(crate) use lrpca::Thresholds;
+pub(crate) use matrix::{Data, spread};
 pub use matrix::{Element, Matrix};
 pub use options::SolveOptions;
-pub(crate) use run::{Reference, Truth};
-pub(crate) use schedule::{Layers, Provenance, Tail};
+pub(crate) use run::{Cancel, Reference, Truth};
+pub(crate) use schedule::{Layers, Provenance, Tail, to_digits};
 pub use schedule::{Schedule, ScheduleError};
 pub use solver::{Parameter, Solver};
 
@@ -71,5 +76,9 @@ pub(crate) fn solve_against(
     let run = Run::begin(matrix, options, reference, monitor)?;
     match options.solver {
         Solver::Lrpca => lrpca::solve(run),
+        Solver::ScaledGd => scaled_gd::solve(run),
+        Solver::AltProj => alt_proj::solve(run),
+        Solver::Pcp => pcp::solve(run),
+        Solver::Pca => pca::solve(run),
     }
 }

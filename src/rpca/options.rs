@@ -73,7 +73,7 @@ impl SolveOptions {
         Ok(())
     }
 
-    pub(super) fn value(&self, parameter: &Parameter) -> f64 {
+    pub(crate) fn value(&self, parameter: &Parameter) -> f64 {
         self.params.get(parameter.key).copied().unwrap_or(parameter.default)
     }
 

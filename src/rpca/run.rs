@@ -5,8 +5,11 @@ use std::time::{Duration, Instant};
 use super::decomposition::Sparse;
 use super::factors::recip_or_zero;
 use super::kernel::Residual;
-use super::{Data, Decomposition, Factors, Matrix, SolveError, SolveOptions, Stop};
+use super::{Data, Decomposition, Factors, Matrix, SolveError, SolveOptions, Solver, Stop};
 use crate::progress::{Iteration, Monitor};
+
+/// Each iteration takes time in the cube of the rank.
+const MAX_RANK: usize = 1000;
 
 /// The true low-rank part.
 #[derive(Debug, Clone, Copy)]
@@ -46,6 +49,8 @@ pub(crate) struct Figures {
     pub step: Option<f64>,
     /// The solver has stages to come, so that a small change does not mean that it is done.
     pub settling: bool,
+    /// S is not sparse, so that a small residual does not mean that X is right.
+    pub is_dense: bool,
 }
 
 /// One solve in progress.
@@ -74,6 +79,11 @@ impl<'a> Run<'a> {
         let (rank, rows, columns) = (options.rank, matrix.rows(), matrix.columns());
         if rank == 0 || rank > rows.min(columns) {
             return Err(SolveError::Rank { rank, rows, columns });
+        }
+        if rank > MAX_RANK {
+            return Err(SolveError::Option(format!(
+                "rank {rank} is too high: the most is {MAX_RANK}"
+            )));
         }
         let data = Data::normalised(matrix);
         Ok(Self {
@@ -130,14 +140,15 @@ impl<'a> Run<'a> {
         // Gross outliers can make ‖Y‖ so large that any X leaves a small residual beside it.
         let size = if figures.norm > 0.0 { 2.0 * figures.norm } else { f64::INFINITY };
         let residual = figures.residual_norm * recip_or_zero(self.data_norm.min(size));
-        let is_noisy = self.options.noise.is_some();
+        // PCA leaves a residual on any data.
+        let is_noisy = self.options.noise.is_some() || self.options.solver == Solver::Pca;
         let is_still = iteration.change.is_some_and(|change| change < tolerance);
         if goal.zip(iteration.error).is_some_and(|(goal, error)| error <= goal) {
             Some(Stop::Reference)
         } else if is_noisy && is_still && !figures.settling {
             Some(Stop::Change)
         } else if !is_noisy && iteration.index > 0 && residual < tolerance {
-            Some(Stop::Residual)
+            Some(if figures.is_dense { Stop::Stalled } else { Stop::Residual })
         } else {
             (iteration.index >= self.options.iterations_or_default())
                 .then_some(Stop::IterationLimit)

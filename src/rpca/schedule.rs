@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 const VERSION: i64 = 1;
 const MAX_LAYERS: usize = 1000;
+const THRESHOLDS: RangeInclusive<f64> = 1e-30..=1e9;
+const STEPS: RangeInclusive<f64> = 1e-9..=100.0;
 
 macro_rules! builtin {
     ($($name:literal),*) => {
@@ -15,7 +17,7 @@ macro_rules! builtin {
     };
 }
 
-builtin!("general", "video");
+builtin!("general", "video", "synthetic-0.1", "synthetic-0.2", "synthetic-0.3");
 
 static BUILTIN: LazyLock<Vec<Schedule>> = LazyLock::new(|| {
     FILES.iter().map(|text| Schedule::from_toml(text).expect("a valid built-in schedule")).collect()
@@ -94,6 +96,22 @@ impl Layers {
         continued(&self.steps, self.tail.step_decay, layer)
     }
 
+    /// The same start, then ζ_k = first · decay^(k−1) and a constant step.
+    pub fn geometric(&self, first: f64, decay: f64, step: f64) -> Self {
+        let tail = Tail { threshold_decay: decay, step_decay: 1.0 };
+        Self { thresholds: vec![first], steps: vec![step], tail, ..*self }
+    }
+
+    /// With as many digits as matter, within the ranges that a file may have.
+    pub fn rounded(mut self) -> Self {
+        for (values, range) in [(&mut self.thresholds, THRESHOLDS), (&mut self.steps, STEPS)] {
+            for value in values {
+                *value = to_digits(*value, 4).clamp(*range.start(), *range.end());
+            }
+        }
+        self
+    }
+
     fn check(&self) -> Result<(), String> {
         let (count, steps) = (self.thresholds.len(), self.steps.len());
         if count != steps || !(1..=MAX_LAYERS).contains(&count) {
@@ -109,12 +127,16 @@ impl Layers {
             })
         };
         within("scale_quantile", &[self.scale_quantile], 0.0..=1.0)?;
-        within("start_threshold", &[self.start_threshold], 1e-30..=1e9)?;
-        within("thresholds", &self.thresholds, 1e-30..=1e9)?;
-        within("steps", &self.steps, 1e-9..=100.0)?;
+        within("start_threshold", &[self.start_threshold], THRESHOLDS)?;
+        within("thresholds", &self.thresholds, THRESHOLDS)?;
+        within("steps", &self.steps, STEPS)?;
         within("threshold_decay", &[self.tail.threshold_decay], 0.01..=1.0)?;
         within("step_decay", &[self.tail.step_decay], 0.01..=1.0)
     }
+}
+
+pub(crate) fn to_digits(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
 }
 
 /// The value for a layer, counted from 1, which decays past the last one that is listed.
@@ -131,6 +153,10 @@ impl Schedule {
     pub fn builtin(name: &str) -> Option<Self> {
         let index = NAMES.iter().position(|known| known.eq_ignore_ascii_case(name))?;
         Some(BUILTIN[index].clone())
+    }
+
+    pub(crate) fn for_video() -> Self {
+        BUILTIN[1].clone()
     }
 
     /// Reads a schedule as `backplate train` writes it.
@@ -169,6 +195,12 @@ impl Schedule {
     /// η of any layer. The start has none.
     pub fn step(&self, layer: usize) -> Option<f64> {
         (layer > 0).then(|| self.layers.step(layer))
+    }
+}
+
+impl From<Layers> for Schedule {
+    fn from(layers: Layers) -> Self {
+        Self { layers, provenance: None }
     }
 }
 

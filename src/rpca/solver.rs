@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{SolveError, lrpca};
+use super::{SolveError, alt_proj, lrpca, pcp, scaled_gd};
 
 /// A method of splitting a matrix.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -16,6 +16,14 @@ pub enum Solver {
     /// Learned robust PCA (Cai, Liu and Yin, 2021).
     #[default]
     Lrpca,
+    /// Scaled gradient descent (Tong, Ma and Chi, 2021).
+    ScaledGd,
+    /// Alternating projections (Netrapalli, Niranjan, Sanghavi, Anandkumar and Jain, 2014).
+    AltProj,
+    /// Principal component pursuit (Candès, Li, Ma and Wright, 2011).
+    Pcp,
+    /// Classical PCA around the mean column, which is not robust.
+    Pca,
 }
 
 /// A number that one solver takes.
@@ -34,12 +42,17 @@ pub struct Parameter {
 
 impl Solver {
     /// Every solver.
-    pub const ALL: &'static [Self] = &[Self::Lrpca];
+    pub const ALL: &'static [Self] =
+        &[Self::Lrpca, Self::ScaledGd, Self::AltProj, Self::Pcp, Self::Pca];
 
     /// The name as papers write it. In lower case it is the name on the command line.
     pub fn label(self) -> &'static str {
         match self {
             Self::Lrpca => "LRPCA",
+            Self::ScaledGd => "ScaledGD",
+            Self::AltProj => "AltProj",
+            Self::Pcp => "PCP",
+            Self::Pca => "PCA",
         }
     }
 
@@ -47,10 +60,15 @@ impl Solver {
     pub fn parameters(self) -> &'static [Parameter] {
         match self {
             Self::Lrpca => lrpca::PARAMETERS,
+            Self::ScaledGd => scaled_gd::PARAMETERS,
+            Self::AltProj => alt_proj::PARAMETERS,
+            Self::Pcp => pcp::PARAMETERS,
+            Self::Pca => &[],
         }
     }
 
     /// The most memory that a solve of 8-bit, 16-bit or `f32` data takes beyond the matrix itself.
+    /// For PCP, `rank` is the rank that it finds.
     pub fn working_bytes(self, rows: usize, columns: usize, rank: usize) -> u64 {
         let (rows, columns, rank) = (rows as u64, columns as u64, rank as u64);
         // Each of up to 64 strips of rows has its own sums for the columns.
@@ -58,6 +76,11 @@ impl Solver {
         let svd = |wanted: u64| 3 * thin(wanted + super::svd::OVERSAMPLING as u64);
         match self {
             Self::Lrpca => svd(rank),
+            Self::ScaledGd => svd(rank) + thin(1) + 2 * rows * columns,
+            // These two keep the last SVD and its factors while they find the next.
+            Self::AltProj => svd(rank + 1) + thin(2 * rank + 3),
+            Self::Pcp => svd(rank) + thin(2 * rank + 2) + 4 * rows * columns,
+            Self::Pca => svd(rank) + thin(2 * rank + 3),
         }
     }
 }

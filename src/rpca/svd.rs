@@ -102,6 +102,11 @@ impl Svd {
         Factors { left: part(&self.left), right: part(&self.right) }
     }
 
+    /// The norm of the sum of the first `rank` triples.
+    pub fn norm(&self, rank: usize) -> f64 {
+        self.values[..rank].iter().map(|value| value * value).sum::<f64>().sqrt()
+    }
+
     /// The share of the first `wanted` triples that lies outside an orthonormal `basis`.
     fn turn_from(&self, basis: &Dense, wanted: usize) -> f64 {
         let weighted = self.right.columns(0, wanted).into_owned();

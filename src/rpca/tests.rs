@@ -2,11 +2,15 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
 use super::descent::Descent;
 use super::kernel::{Filter, Residual};
 use super::run::Cancel;
 use super::*;
-use crate::learn::synthetic::{Planted, Synthetic};
+use crate::learn::Problem;
+use crate::learn::synthetic::Synthetic;
 use crate::progress::{Iteration, Silent};
 
 fn dense(factors: &Factors) -> Dense {
@@ -34,16 +38,16 @@ fn clip(pixels: usize, frames: usize) -> (Vec<u8>, Dense) {
     let clean = Dense::from_fn(pixels, frames, |i, j| {
         (110.0 + 50.0 * (i as f64 * 0.37).sin()) * (1.0 + 0.1 * (j as f64 * 0.2).sin())
     });
-    let noise = |i: usize, j: usize| ((i * 7919 + j * j * 104_729 + i * j * 31) % 5) as f64 - 2.0;
+    let mut random = ChaCha8Rng::seed_from_u64(1);
     let is_covered = |i: usize, j: usize| (i * frames / pixels + j) % frames < frames / 10;
     let seen = clean.map_with_location(|i, j, x| match is_covered(i, j) {
         true => 250,
-        false => (x + noise(i, j)).round() as u8,
+        false => (x + random.random_range(-2.5..2.5)).round() as u8,
     });
     (seen.data.into(), clean)
 }
 
-fn as_doubles(planted: &Planted, factor: f64) -> Vec<f64> {
+fn as_doubles(planted: &Problem, factor: f64) -> Vec<f64> {
     planted.values.iter().map(|&y| f64::from(y) * factor).collect()
 }
 

@@ -1,6 +1,9 @@
 //! The pass of one LRPCA layer, which also moves L, a tile at a time and in place.
 
+use std::ops::Range;
+
 use super::block::{BLOCK, Panel, dot};
+use super::fused::Fused;
 use super::real::Real;
 use super::residual::{Blocks, Filter};
 use super::tiles::{ColumnSums, Tiling, Weights};
@@ -22,13 +25,21 @@ pub(crate) struct Moved {
 /// With C = filter(Y − L Rᵀ), adds C B to L.
 pub(crate) fn descend(data: Data, filter: Filter, factors: &mut Factors, b: &Dense) -> Moved {
     if data.matrix.is_double() {
-        pass::<f64>(data, filter, factors, b)
+        pass::<f64>(data, filter, factors, b, |_, _, _, _| None)
     } else {
-        pass::<f32>(data, filter, factors, b)
+        pass::<f32>(data, filter, factors, b, |work, data, tile, block| work.run(data, tile, block))
     }
 }
 
-fn pass<F: Real>(data: Data, filter: Filter, factors: &mut Factors, b: &Dense) -> Moved {
+type Shortcut<F> = fn(Fused<F>, Data, &Range<usize>, usize) -> Option<f64>;
+
+fn pass<F: Real>(
+    data: Data,
+    filter: Filter,
+    factors: &mut Factors,
+    b: &Dense,
+    shortcut: Shortcut<F>,
+) -> Moved {
     let rank = factors.rank();
     let tiling = Tiling::new::<F>(data.rows(), data.columns(), 2 * rank);
     let blocks = Blocks { data, filter, minus_right: Some(Weights::new(&factors.right, -1.0)) };
@@ -44,10 +55,20 @@ fn pass<F: Real>(data: Data, filter: Filter, factors: &mut Factors, b: &Dense) -
             strip.load(&tile, &mut left);
             step.clear();
             for index in 0..blocks.count() {
+                let (b, gradient) = (weights.of_block(index), layout.of_block(gradient, index));
+                if let (Filter::Clip(limit), Some(minus_right)) = (filter, &blocks.minus_right) {
+                    let (limit, minus_right) = (F::of(limit), minus_right.of_block(index));
+                    let work =
+                        Fused { limit, left: &left, minus_right, b, step: &mut step, gradient };
+                    if let Some(squares) = shortcut(work, data, &tile, index) {
+                        figures[2 * square] += squares;
+                        continue;
+                    }
+                }
                 blocks.form(&tile, index, &left, &mut block);
                 figures[2 * square] += block.squared_norm();
-                block.times(weights.of_block(index), &mut step);
-                block.transposed_times(&left, layout.of_block(gradient, index));
+                block.times(b, &mut step);
+                block.transposed_times(&left, gradient);
             }
             for entry in 0..square {
                 let (row, column) = (step.column(entry % rank), entry / rank);

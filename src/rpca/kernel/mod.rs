@@ -4,17 +4,24 @@
 //! neither X, S nor C. It takes a tile of rows at a time, so that the tile's share of the thin
 //! matrices stays in the first-level cache, and within the tile a block of four columns.
 
+mod adjoint;
 mod block;
 mod dispatch;
+mod entries;
+mod fused;
 mod layer;
 mod product;
 mod real;
 mod residual;
+mod select;
 #[cfg(test)]
 mod tests;
 mod tiles;
 
+pub(crate) use adjoint::through_clip;
 pub(crate) use dispatch::{prefetch, simd, simd_name};
-pub(crate) use layer::{Moved, descend};
+pub(crate) use entries::visit_entries;
+pub(crate) use layer::descend;
 pub(crate) use real::Real;
 pub(crate) use residual::{Filter, Residual};
+pub(crate) use select::{Limits, limits_of_largest};

@@ -48,9 +48,7 @@ impl Residual<'_> {
             let [mut block, mut left, mut product, mut a_tile] =
                 [BLOCK, self.rank(), b_width, a_width].map(|width| Panel::new(tiling.tile, width));
             for tile in strip.tiles() {
-                if let Some(factors) = self.low_rank {
-                    left.load(&factors.left, &tile);
-                }
+                self.load_left(&tile, &mut left);
                 if let Some(a) = a {
                     a_tile.load(a, &tile);
                 }

@@ -43,6 +43,12 @@ impl<'a> Residual<'a> {
         Self { filter, ..self }
     }
 
+    pub(super) fn load_left<F: Real>(&self, rows: &Range<usize>, panel: &mut Panel<F>) {
+        if let Some(factors) = self.low_rank {
+            panel.load(&factors.left, rows);
+        }
+    }
+
     pub(super) fn rank(&self) -> usize {
         self.low_rank.map_or(0, Factors::rank)
     }

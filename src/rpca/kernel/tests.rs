@@ -3,7 +3,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{Filter, Residual, descend, dispatch};
+use super::{Filter, Residual, descend, dispatch, limits_of_largest, through_clip};
 use crate::rpca::{Data, Dense, Factors};
 
 /// Shapes with one and several strips, partial tiles and partial blocks.
@@ -90,6 +90,46 @@ fn passes_agree_with_dense_algebra() {
                 assert!((moved.norm - c.norm()).abs() <= tolerance * c.norm());
             });
         }
+    }
+}
+
+#[test]
+fn gradients_through_the_clip_agree_with_dense_algebra() {
+    for (shape, rank) in SHAPES.into_iter().zip([1, 2, 3, 4, 5]) {
+        let case = Case::new(shape, rank);
+        let (Factors { left, right }, limit) = (&case.factors, 40.5);
+        let gradient = Case::new(shape, 2 * rank).factors;
+        let (d, in_c) = (case.residual(Filter::Keep), &gradient.left * gradient.right.transpose());
+        let in_d = d.zip_map(&in_c, |d, g| if d.abs() > limit { 0.0 } else { g });
+        let in_limit = (&in_c - &in_d).dot(&d.map(f64::signum));
+        case.in_each_type(&|data, tolerance| {
+            let found = through_clip(data, &case.factors, limit, &gradient);
+            assert_close(&found.0.left, &(-&in_d * right), tolerance);
+            assert_close(&found.0.right, &(-in_d.tr_mul(left)), tolerance);
+            assert!((found.1 - in_limit).abs() <= tolerance * in_c.norm());
+        });
+    }
+}
+
+#[test]
+fn limits_agree_with_sorting() {
+    for shape in SHAPES.into_iter().chain([(70_000, 2), (2, 70_000)]) {
+        let case = Case::new(shape, 2);
+        let sizes = case.residual(Filter::Keep).abs();
+        let assert_cuts = |lines: &Dense, limits: &[f64]| {
+            for (line, limit) in lines.as_slice().chunks(lines.nrows()).zip(limits) {
+                let mut line = line.to_vec();
+                line.sort_by(|a, b| b.total_cmp(a));
+                let first_left = line[(0.3 * line.len() as f64) as usize];
+                assert!((first_left..first_left * 1.004 + 1e-30).contains(limit));
+            }
+        };
+        case.in_each_type(&|data, _| {
+            let residual = Residual::of(data).minus(&case.factors);
+            let limits = limits_of_largest(residual, 0.3, &mut Vec::new());
+            assert_cuts(&sizes, &limits.columns);
+            assert_cuts(&sizes.transpose(), &limits.rows);
+        });
     }
 }
 

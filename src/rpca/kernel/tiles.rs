@@ -24,12 +24,14 @@ pub(super) struct Tiling {
 }
 
 /// Consecutive tiles that one thread works through.
-pub(super) struct Strip<'a> {
+pub(super) struct Strip<'a, T> {
     rows: Range<usize>,
     tile: usize,
     /// These rows of each column of the pass's tall matrix.
-    tall: Vec<&'a mut [f64]>,
+    tall: Vec<&'a mut [T]>,
 }
+
+type Work<'a, T> = dyn Fn(&mut Strip<T>, &mut [f64]) + Sync + 'a;
 
 impl Tiling {
     /// For a pass that keeps `panel_columns` columns of thin matrices beside its block.
@@ -43,18 +45,13 @@ impl Tiling {
 
     /// Runs `work` on every strip, with its rows of `tall` and `sums` zeros to add to, and adds up
     /// those sums in a fixed order.
-    pub fn sweep(
-        &self,
-        tall: &mut [f64],
-        sums: usize,
-        work: &(dyn Fn(&mut Strip, &mut [f64]) + Sync),
-    ) -> Vec<f64> {
+    pub fn sweep<T: Send>(&self, tall: &mut [T], sums: usize, work: &Work<T>) -> Vec<f64> {
         let strip = |start: usize| Strip {
             rows: start..self.rows.min(start + self.strip),
             tile: self.tile,
             tall: Vec::new(),
         };
-        let mut strips: Vec<Strip> = (0..self.rows).step_by(self.strip).map(strip).collect();
+        let mut strips: Vec<Strip<T>> = (0..self.rows).step_by(self.strip).map(strip).collect();
         for column in tall.chunks_mut(self.rows) {
             for (strip, part) in strips.iter_mut().zip(column.chunks_mut(self.strip)) {
                 strip.tall.push(part);
@@ -75,8 +72,8 @@ impl Tiling {
     }
 }
 
-impl Strip<'_> {
-    pub fn tiles(&self) -> impl Iterator<Item = Range<usize>> + use<> {
+impl<T> Strip<'_, T> {
+    pub fn tiles(&self) -> impl Iterator<Item = Range<usize>> + use<T> {
         let (end, tile) = (self.rows.end, self.tile);
         self.rows.clone().step_by(tile).map(move |start| start..end.min(start + tile))
     }
@@ -85,6 +82,13 @@ impl Strip<'_> {
         rows.start - self.rows.start..rows.end - self.rows.start
     }
 
+    pub fn column_mut(&mut self, column: usize, rows: &Range<usize>) -> &mut [T] {
+        let local = self.local(rows);
+        &mut self.tall[column][local]
+    }
+}
+
+impl Strip<'_, f64> {
     /// Copies `rows` of the tall matrix into `panel`.
     pub fn load<F: Real>(&self, rows: &Range<usize>, panel: &mut Panel<F>) {
         panel.fill(self.tall.iter().map(|column| &column[self.local(rows)]));

@@ -1,0 +1,155 @@
+//! `backplate train`: learn a schedule.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::ensure;
+use clap::value_parser;
+
+use super::terminal::Terminal;
+use crate::learn::synthetic::Synthetic;
+use crate::media::{ReadOptions, Source};
+use crate::pipeline::training::{Course, Loss, Material, train};
+use crate::plot::{Axis, Chart, ImageFormat, Series, Style};
+use crate::rpca::Schedule;
+use crate::staged::{Replace, StagedFile};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Problems {
+    /// Generated footage
+    Scenes,
+    /// The LRPCA paper's random matrices, with --alpha, --size and --rank
+    Synthetic,
+    /// Random matrices of many shapes, ranks, and shares and sizes of outliers
+    General,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Arguments {
+    /// Videos or folders of images to train on
+    #[arg(num_args = 0..=256, conflicts_with = "problems", required_unless_present = "problems")]
+    clips: Vec<PathBuf>,
+    /// Train on generated problems instead
+    #[arg(long, value_enum, ignore_case = true)]
+    problems: Option<Problems>,
+    /// Where to write the schedule
+    #[arg(long, short, value_name = "FILE.toml")]
+    out: PathBuf,
+
+    /// Share of outliers in synthetic problems, from 0 to 0.7 [default: 0.1]
+    #[arg(long, value_name = "A", value_parser = parse_share)]
+    alpha: Option<f64>,
+    /// Rows and columns of synthetic problems [default: 1000]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(50..=3000))]
+    size: Option<u16>,
+    /// Rank of synthetic problems [default: 5], or of the clips' backgrounds [default: 1 to 3]
+    #[arg(long, value_name = "R", value_parser = value_parser!(u16).range(1..=50))]
+    rank: Option<u16>,
+    /// Layers before the recurrent tail [default: 4 for footage, 10 for synthetic, 16 for general]
+    #[arg(long, value_name = "K", value_parser = value_parser!(u16).range(1..=50))]
+    layers: Option<u16>,
+    /// Updates of all layers together; each new layer first gets an eighth as many
+    #[arg(long, value_name = "N", default_value_t = Course::default().updates as u16)]
+    #[arg(value_parser = value_parser!(u16).range(1..))]
+    updates: u16,
+    /// Starts the random generators
+    #[arg(long, value_name = "N", default_value_t = Course::default().seed)]
+    seed: u32,
+
+    /// Draw the loss curve, as .svg or .png
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+    /// Replace outputs that exist
+    #[arg(long)]
+    overwrite: bool,
+}
+
+fn parse_share(text: &str) -> anyhow::Result<f64> {
+    let share = text.parse()?;
+    ensure!((0.0..=0.7).contains(&share), "give a share from 0 to 0.7");
+    Ok(share)
+}
+
+pub fn run(arguments: &Arguments, terminal: &Terminal) -> anyhow::Result<ExitCode> {
+    let material = arguments.material()?;
+    let replace = Replace { overwrite: arguments.overwrite, inputs: arguments.clips.clone() };
+    ensure!(
+        arguments.plot.as_ref() != Some(&arguments.out),
+        "give --plot and --out different names"
+    );
+    let out = StagedFile::create(&arguments.out, &replace)?;
+    let stage = |path| anyhow::Ok((ImageFormat::of(path)?, StagedFile::create(path, &replace)?));
+    let plot = arguments.plot.as_deref().map(stage).transpose()?;
+    let words: Vec<String> =
+        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    let course = Course {
+        layers: arguments.layers.map(usize::from),
+        updates: arguments.updates.into(),
+        seed: arguments.seed,
+        command: format!("backplate {}", shlex::try_join(words.iter().map(String::as_str))?),
+    };
+
+    let mut losses = Vec::new();
+    let schedule = train(&material, &course, terminal, &mut |loss| losses.push(loss))?;
+
+    out.commit_bytes(schedule.to_toml().as_bytes())?;
+    if let Some((format, file)) = plot {
+        file.commit_bytes(&loss_chart(&losses).render(format)?)?;
+    }
+    terminal.print(&summary(&schedule))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Arguments {
+    fn material(&self) -> anyhow::Result<Material> {
+        let rank = self.rank.map(usize::from);
+        let is_synthetic = self.problems == Some(Problems::Synthetic);
+        ensure!(
+            is_synthetic || (self.alpha.is_none() && self.size.is_none()),
+            "--alpha and --size describe synthetic problems: pass `--problems synthetic`, or leave them out"
+        );
+        ensure!(
+            is_synthetic || self.problems.is_none() || rank.is_none(),
+            "these problems choose their own ranks: leave out --rank"
+        );
+        Ok(match self.problems {
+            Some(Problems::Scenes) => Material::Scenes,
+            Some(Problems::General) => Material::Varied,
+            Some(Problems::Synthetic) => {
+                let size = self.size.map_or(1000, usize::from);
+                Material::Paper(Synthetic::paper(
+                    size,
+                    rank.unwrap_or(5),
+                    self.alpha.unwrap_or(0.1),
+                ))
+            }
+            None => {
+                let open = |path: &PathBuf| Source::open(path, &ReadOptions::default());
+                Material::Clips {
+                    sources: self.clips.iter().map(open).collect::<Result<_, _>>()?,
+                    rank,
+                }
+            }
+        })
+    }
+}
+
+fn loss_chart(losses: &[Loss]) -> Chart {
+    let points = losses.iter().map(|loss| [loss.update as f64, loss.error]).collect();
+    Chart::new("Training", Axis::linear("update"), Axis::log("error after the last layer"))
+        .with_series([Series::new(Style::Line, "", points)])
+}
+
+fn summary(schedule: &Schedule) -> String {
+    let mut text = "layer  threshold   step  error on unseen problems\n".to_owned();
+    let errors = schedule.provenance.iter().flat_map(|it| &it.validation_errors);
+    for (layer, error) in errors.enumerate() {
+        let step = schedule.step(layer).map_or(String::new(), |step| format!("{step:.3}"));
+        let tail = if layer > schedule.layers() { "  (tail)" } else { "" };
+        text += &format!(
+            "{layer:5}  {:9.3e}  {step:>5}  {error:.2e}{tail}\n",
+            schedule.threshold(layer)
+        );
+    }
+    text
+}

@@ -1,0 +1,178 @@
+//! Video as problems to train on: generated scenes, and pixels sampled from real clips.
+//!
+//! The solver meets frames as they are, and frames whose foreground has been painted out, so half
+//! of the problems are of each kind.
+
+use rand::SeedableRng;
+use rand::seq::index::sample;
+use rand_chacha::ChaCha8Rng;
+
+use super::families::generate;
+use super::scenes::Scene;
+use super::{Approach, Problem, ProblemSet};
+use crate::media::{Planes, Samples};
+use crate::rpca::descent::Descent;
+use crate::rpca::kernel::Residual;
+use crate::rpca::{Cancel, Data, Layers, Matrix, SolveError, SolveOptions, Tail, solve, spread};
+
+/// As many frames as a background is fitted on.
+pub(crate) const FRAMES: usize = 120;
+const SCENE_SIZE: (usize, usize) = (96, 60);
+const MAX_SCENE_RANK: usize = 4;
+/// A component of a scene's light needs a rank of its own from this many grey levels, RMS.
+const VISIBLE_LEVELS: f64 = 0.5;
+/// Samples of each frame in a problem from a clip.
+const CLIP_ROWS: usize = 8192;
+const CLIP_RANKS: [usize; 3] = [1, 2, 3];
+/// An error of this share of the lowest threshold changes no mask.
+const NEGLIGIBLE_SHARE: f64 = 0.1;
+/// Entries this many times the lowest threshold from the background are painted out.
+const PAINTED_ABOVE: f64 = 6.0;
+
+const APPROACH: Approach =
+    Approach { layers: 4, scale_quantile: 0.99, power: 0.05, threshold_decay: 0.6, tail_length: 4 };
+
+impl ProblemSet {
+    /// Generated scenes, whose targets are their true backgrounds.
+    pub fn scenes(seed: u32, cancel: Cancel) -> Result<Self, SolveError> {
+        let make = |index, seed| scene_problem(index % 2 == 0, seed, cancel);
+        let [training, validation] = generate(48, seed, cancel, &make)?;
+        let (width, height) = SCENE_SIZE;
+        let description = format!(
+            "generated scenes of {width} x {height} pixels and {FRAMES} frames, half of them with \
+             the foreground painted out"
+        );
+        Ok(Self { description, training, validation, approach: APPROACH })
+    }
+
+    /// Problems from real clips, whose targets come from a slow solve. Validation has other pixels.
+    pub fn clips(
+        clips: &[ClipSample],
+        rank: Option<usize>,
+        cancel: Cancel,
+    ) -> Result<Self, SolveError> {
+        let make = |index: usize, _| {
+            let (clip, part) = (&clips[index % clips.len()], index / clips.len());
+            clip.problem(part, rank.unwrap_or(CLIP_RANKS[part / 2 % CLIP_RANKS.len()]), cancel)
+        };
+        let parts = ClipSample::parts_for(clips.len());
+        let [training, validation] = generate(parts * clips.len() * 3 / 4, 0, cancel, &make)?;
+        let description =
+            format!("pixels of {} clip(s), with targets from a slow solve", clips.len());
+        Ok(Self { description, training, validation, approach: APPROACH })
+    }
+}
+
+fn scene_problem(is_painted: bool, seed: u64, cancel: Cancel) -> Result<Problem, SolveError> {
+    let scene = Scene::random(SCENE_SIZE.0, SCENE_SIZE.1, FRAMES, seed);
+    let (mut values, mut backgrounds) = (Vec::new(), Vec::new());
+    for mut frame in (0..FRAMES).map(|index| scene.frame(index)) {
+        let pixels = frame.picture.pixels_mut().zip(frame.background.pixels());
+        for ((pixel, behind), covered) in pixels.zip(frame.mask.iter()) {
+            *pixel = if is_painted && *covered > 0 { *behind } else { *pixel };
+        }
+        for (all, picture) in [(&mut values, frame.picture), (&mut backgrounds, frame.background)] {
+            let planes = Planes::from_image(&picture.into(), false);
+            all.extend((0..planes.format.samples()).map(|index| sample_at(&planes, index)));
+        }
+    }
+    let rows = values.len() / FRAMES;
+    let backgrounds = Residual::of(Data::of(&backgrounds, rows));
+    let strongest = Descent::start(backgrounds, MAX_SCENE_RANK, cancel)?.factors;
+    let least = VISIBLE_LEVELS * (values.len() as f64).sqrt();
+    let rank = strongest.right.column_iter().filter(|it| it.norm_squared() > least).count().max(1);
+    let truth = Descent::start(backgrounds, rank, cancel)?.factors;
+    let noise = noise_of(Matrix::new(&values, rows, FRAMES)?);
+    let negligible_error = NEGLIGIBLE_SHARE * noise * (values.len() as f64).sqrt() / truth.norm();
+    Ok(Problem { values, truth, rank, noise: Some(noise), negligible_error })
+}
+
+fn sample_at(planes: &Planes, index: usize) -> f32 {
+    match &planes.samples {
+        Samples::U8(samples) => samples[index].into(),
+        Samples::U16(samples) => samples[index].into(),
+    }
+}
+
+/// The noise of whole-numbered frames, from the differences between them. At least one step.
+pub(crate) fn noise_of(frames: Matrix) -> f64 {
+    let size = |index| (frames.entry(index + frames.rows()) - frames.entry(index)).abs();
+    let mut sizes: Vec<f64> = spread(frames.len() - frames.rows(), 8192).map(size).collect();
+    let middle = sizes.len() / 2;
+    // The median size of the difference of two normal values is 0.954 σ.
+    (*sizes.select_nth_unstable_by(middle, f64::total_cmp).1 / 0.954).max(1.0)
+}
+
+/// Random samples of a clip's frames, in parts that each make one problem.
+#[derive(Debug)]
+pub(crate) struct ClipSample {
+    /// For each part, where it looks in a frame, and what it has seen there.
+    parts: Vec<(Vec<usize>, Vec<f32>)>,
+}
+
+impl ClipSample {
+    fn parts_for(clips: usize) -> usize {
+        32usize.div_ceil(clips).next_multiple_of(4)
+    }
+
+    /// For one of `clips` clips, whose frames have `samples` samples.
+    pub fn new(samples: usize, clips: usize, seed: u32) -> Self {
+        let mut random = ChaCha8Rng::seed_from_u64(seed.into());
+        let part =
+            |_| (sample(&mut random, samples, CLIP_ROWS.min(samples)).into_vec(), Vec::new());
+        Self { parts: (0..Self::parts_for(clips)).map(part).collect() }
+    }
+
+    /// Takes one more frame. A problem needs at least two.
+    pub fn push(&mut self, frame: &Planes) {
+        for (positions, values) in &mut self.parts {
+            values.extend(positions.iter().map(|&position| sample_at(frame, position)));
+        }
+    }
+
+    pub fn is_black(&self) -> bool {
+        self.parts.iter().any(|(_, values)| values.iter().all(|&value| value == 0.0))
+    }
+
+    /// Even parts have their foreground painted out.
+    pub fn problem(&self, part: usize, rank: usize, cancel: Cancel) -> Result<Problem, SolveError> {
+        let (rows, mut values) = (self.parts[part].0.len(), self.parts[part].1.clone());
+        let columns = values.len() / rows;
+        let noise = noise_of(Matrix::new(&values, rows, columns)?);
+        let rank = rank.min(rows).min(columns);
+        let target = |values: &[f32]| {
+            cancel.check()?;
+            solve(Matrix::new(values, rows, columns)?, &slow_solve(rank, noise), &crate::Silent)
+        };
+        let mut solved = target(&values)?;
+        if part.is_multiple_of(2) {
+            for (value, behind) in values.iter_mut().zip(solved.low_rank()) {
+                let is_covered = (f64::from(*value) - behind).abs() > PAINTED_ABOVE * noise;
+                *value = if is_covered { behind.round() as f32 } else { *value };
+            }
+            solved = target(&values)?;
+        }
+        let truth = solved.factors;
+        let negligible_error =
+            NEGLIGIBLE_SHARE * noise * (values.len() as f64).sqrt() / truth.norm();
+        Ok(Problem { values, truth, rank, noise: Some(noise), negligible_error })
+    }
+}
+
+/// Thresholds that fall so slowly that the fit keeps up with them, and then a long time to settle.
+pub(crate) fn slow_solve(rank: usize, noise: f64) -> SolveOptions {
+    let layers = Layers {
+        scale_quantile: 0.99,
+        start_threshold: 1e3,
+        thresholds: vec![0.5],
+        steps: vec![0.8],
+        tail: Tail { threshold_decay: 0.9, step_decay: 1.0 },
+    };
+    SolveOptions {
+        schedule: layers.into(),
+        iterations: Some(100),
+        tolerance: Some(2e-5),
+        noise: Some(noise),
+        ..SolveOptions::new(rank)
+    }
+}
