@@ -60,7 +60,7 @@ impl Embedding {
     pub fn of(values: &[f64], variables: usize) -> Result<Self, RobpcaError> {
         let observations = check(values, variables)?;
         let mut points = DMatrix::from_column_slice(variables, observations, values);
-        let origin = most_central(&points);
+        let origin = points.column(most_central(&points)).into_owned();
         subtract(&mut points, &origin);
         let rounding = 4.0 * f64::EPSILON * origin.norm();
 
@@ -100,21 +100,25 @@ fn check(values: &[f64], variables: usize) -> Result<usize, RobpcaError> {
         let (row, column) = (at / variables, at % variables);
         return Err(RobpcaError::Value { row, column, value: values[at] });
     }
-    match values.len() / variables {
-        observations @ 0..3 => Err(RobpcaError::TooFewObservations(observations)),
-        observations if observations.min(variables) > MAX_SMALLER_SIDE => {
+    check_size(values.len() / variables, variables)
+}
+
+pub fn check_size(observations: usize, variables: usize) -> Result<usize, RobpcaError> {
+    match observations {
+        0..3 => Err(RobpcaError::TooFewObservations(observations)),
+        _ if observations.min(variables) > MAX_SMALLER_SIDE => {
             Err(RobpcaError::TooLarge { observations, variables, limit: MAX_SMALLER_SIDE })
         }
-        observations => Ok(observations),
+        _ => Ok(observations),
     }
 }
 
 /// The point that is nearest to the median of each variable.
-fn most_central(points: &DMatrix<f64>) -> DVector<f64> {
+pub fn most_central(points: &DMatrix<f64>) -> usize {
     let medians =
         DVector::from_fn(points.nrows(), |row, _| median(points.row(row).iter().copied()));
     let distances = points.column_iter().map(|point| point.metric_distance(&medians));
-    points.column(DVector::from_iterator(points.ncols(), distances).imin()).into_owned()
+    DVector::from_iterator(points.ncols(), distances).imin()
 }
 
 /// The factors that cut vectors of these lengths to the typical length, and that length.

@@ -8,6 +8,7 @@ mod components;
 mod consistency;
 mod embedding;
 mod error;
+mod gram;
 mod mcd;
 mod options;
 mod outlyingness;
@@ -15,6 +16,7 @@ mod subspace;
 mod univariate;
 
 pub use components::PrincipalComponents;
+pub use embedding::most_central;
 pub use error::RobpcaError;
 pub use options::{Directions, Robpca};
 pub use univariate::{mean_and_deviation, median};

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::factors::product;
+use super::robpca::Spread;
 use super::{Factors, Matrix, SolveError};
 use crate::progress::Iteration;
 
@@ -85,6 +86,8 @@ impl Sparse {
 pub struct Decomposition {
     pub(crate) factors: Factors,
     pub(super) centre: Option<Vec<f64>>,
+    /// Only ROBPCA gives one.
+    pub(crate) spread: Option<Spread>,
     pub(super) sparse: Sparse,
     pub(super) iterations: Vec<Iteration>,
     pub(super) stop: Stop,

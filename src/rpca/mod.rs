@@ -14,6 +14,7 @@ mod matrix;
 mod options;
 mod pca;
 mod pcp;
+mod robpca;
 mod run;
 mod scaled_gd;
 mod schedule;
@@ -79,6 +80,7 @@ pub(crate) fn solve_against(
         Solver::ScaledGd => scaled_gd::solve(run),
         Solver::AltProj => alt_proj::solve(run),
         Solver::Pcp => pcp::solve(run),
+        Solver::Robpca => robpca::solve(run),
         Solver::Pca => pca::solve(run),
     }
 }

@@ -174,6 +174,7 @@ impl<'a> Run<'a> {
         Decomposition {
             factors: if unit == 1.0 { factors } else { factors.scaled(unit) },
             centre: None,
+            spread: None,
             sparse: sparse.scaled(unit),
             iterations: self.iterations,
             stop: self.stop,

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{SolveError, alt_proj, lrpca, pcp, scaled_gd};
+use super::{SolveError, alt_proj, lrpca, pcp, robpca, scaled_gd};
 
 /// A method of splitting a matrix.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -22,6 +22,8 @@ pub enum Solver {
     AltProj,
     /// Principal component pursuit (Candès, Li, Ma and Wright, 2011).
     Pcp,
+    /// ROBPCA (Hubert, Rousseeuw and Vanden Branden, 2005), which resists whole outlying columns.
+    Robpca,
     /// Classical PCA around the mean column, which is not robust.
     Pca,
 }
@@ -43,7 +45,7 @@ pub struct Parameter {
 impl Solver {
     /// Every solver.
     pub const ALL: &'static [Self] =
-        &[Self::Lrpca, Self::ScaledGd, Self::AltProj, Self::Pcp, Self::Pca];
+        &[Self::Lrpca, Self::ScaledGd, Self::AltProj, Self::Pcp, Self::Robpca, Self::Pca];
 
     /// The name as papers write it. In lower case it is the name on the command line.
     pub fn label(self) -> &'static str {
@@ -52,6 +54,7 @@ impl Solver {
             Self::ScaledGd => "ScaledGD",
             Self::AltProj => "AltProj",
             Self::Pcp => "PCP",
+            Self::Robpca => "ROBPCA",
             Self::Pca => "PCA",
         }
     }
@@ -63,6 +66,7 @@ impl Solver {
             Self::ScaledGd => scaled_gd::PARAMETERS,
             Self::AltProj => alt_proj::PARAMETERS,
             Self::Pcp => pcp::PARAMETERS,
+            Self::Robpca => robpca::PARAMETERS,
             Self::Pca => &[],
         }
     }
@@ -80,6 +84,7 @@ impl Solver {
             // These two keep the last SVD and its factors while they find the next.
             Self::AltProj => svd(rank + 1) + thin(2 * rank + 3),
             Self::Pcp => svd(rank) + thin(2 * rank + 2) + 4 * rows * columns,
+            Self::Robpca => thin(2 * rank + 4) + robpca::square_bytes(rows, columns),
             Self::Pca => svd(rank) + thin(2 * rank + 3),
         }
     }

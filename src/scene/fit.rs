@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::Levels;
 use super::align::{Motion, Reference, Stabilize};
+use super::distances::Recorded;
 use super::lingering::find_empty_scene;
 use super::model::{Column, Model, Subspace};
 use super::noise::{noise_map, overall_noise};
@@ -68,7 +69,9 @@ impl Footage {
         let thumbnails =
             if plain { 0 } else { 16 * format.pixels().div_ceil(cell_side(format).pow(2)) };
         let sample = (own + witnesses) as u64 * (format.bytes() + thumbnails) as u64;
-        sample + solver.working_bytes(format.samples(), own, rank)
+        sample
+            + Recorded::bytes(solver, format, own)
+            + solver.working_bytes(format.samples(), own, rank)
     }
 }
 
@@ -148,6 +151,7 @@ impl Fitting<'_> {
         let rows = format.samples();
         let levels = Levels::measure(format, &frames[..rows * own]);
         let sigma = overall_noise(format, &frames[..rows * own]);
+        let recorded = Recorded::keep(options.solve.solver, format, &levels, &frames[..rows * own]);
         let emptied =
             if options.plain { None } else { Some(self.empty_the_scene(frames, &levels)?) };
         let frames = &frames[..rows * own];
@@ -177,6 +181,7 @@ impl Fitting<'_> {
             None => vec![0; rows],
         };
         let mut model = Model::new(*format, levels, subspace, noise, options.plain);
+        model.outlier_map = recorded.map(|it| it.fit(&solve_options, self.monitor)).transpose()?;
         let aligned_frames = emptied.as_ref().map_or(0, |emptied| emptied.aligned_frames);
         match emptied {
             Some(emptied) => model.patches = emptied.patches,

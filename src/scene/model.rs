@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Levels;
 use super::align::{Camera, Reference, Stabilize};
+use super::distances::OutlierMap;
 use super::noise::NOISE_STEPS_PER_LEVEL;
 use super::project::Projector;
 use super::stays::Patch;
@@ -80,6 +81,7 @@ pub struct Model {
     /// The solver's own coefficients for the frames that it saw, by rising frame index.
     pub(super) solved: Vec<(usize, Vec<f32>)>,
     pub(super) patches: Vec<Patch>,
+    pub(super) outlier_map: Option<OutlierMap>,
     projectors: Vec<Projector>,
     reference: Reference,
 }
@@ -129,6 +131,7 @@ impl Model {
             plain,
             solved: Vec::new(),
             patches: Vec::new(),
+            outlier_map: None,
             projectors,
             reference,
         }

@@ -5,6 +5,7 @@ use std::io::Read;
 use serde::{Deserialize, Serialize};
 
 use super::Levels;
+use super::distances::OutlierMap;
 use super::model::{Column, Model, Subspace};
 use crate::media::Format;
 
@@ -39,6 +40,8 @@ struct Header {
     typical: Vec<f32>,
     basis_scales: Vec<f32>,
     centre_scale: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outlier_map: Option<OutlierMap>,
 }
 
 impl Model {
@@ -63,6 +66,7 @@ impl Model {
             typical: typical.clone(),
             basis_scales: basis.iter().map(|column| column.scale).collect(),
             centre_scale: centre.as_ref().map(|column| column.scale),
+            outlier_map: self.outlier_map.clone(),
         };
         let mut bytes = MAGIC.to_vec();
         serde_json::to_writer(&mut bytes, &header).expect("the header is plain data");
@@ -99,7 +103,10 @@ impl Model {
             columns.chunks(2 * noise.len()).zip(scales).map(column).collect();
         let centre = header.centre_scale.and_then(|_| basis.pop());
         let subspace = Subspace { basis, centre, typical: header.typical };
-        Ok(Self::new(header.format, header.levels, subspace, noise.to_vec(), header.plain))
+        let mut model =
+            Self::new(header.format, header.levels, subspace, noise.to_vec(), header.plain);
+        model.outlier_map = header.outlier_map;
+        Ok(model)
     }
 }
 
@@ -111,5 +118,6 @@ impl Header {
             && self.format.samples().checked_mul(2 * columns + 1) == Some(body.len())
             && self.typical.len() == self.basis_scales.len()
             && self.levels.unit > 0.0
+            && self.outlier_map.as_ref().is_none_or(|map| map.suits(&self.format))
     }
 }

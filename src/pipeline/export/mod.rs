@@ -19,7 +19,7 @@ pub use targets::Targets;
 use super::{Background, Backgrounds, CameraWatch, Error, Separated, Settings, WindowFit};
 use crate::media::{Stamp, encode_png};
 use crate::progress::{Iteration, Monitor};
-use crate::rpca::simd_name;
+use crate::rpca::{Solver, simd_name};
 use crate::staged::StagedFile;
 use frames::{Complete, Encoded, FrameWriter};
 use report::Seconds;
@@ -82,7 +82,10 @@ pub fn export(
             .warning(&format!("region `{name}` covers no pixel of the {width}×{height} picture"));
     }
 
-    let has_distances = settings.fit.solver.label() == "ROBPCA" && settings.fit.model.is_none();
+    let has_distances = match backgrounds.ready_at(range.start) {
+        Some(background) => background.model().has_distances(),
+        None => settings.fit.solver == Solver::Robpca,
+    };
     let context = Context {
         masker: &masker,
         size: (format.width, format.height),
@@ -124,7 +127,7 @@ pub fn export(
         let stamp = Stamp { index, time_s, name: source.frame_name(index) };
         let encoded: Result<Vec<Encoded>, Error> =
             pictures.iter().map(|writer| writer.encode(&stamp, &parts, background)).collect();
-        let distances = has_distances.then(|| background.model().distances(&parts.frame)).flatten();
+        let distances = background.model().distances(&parts.frame);
         let row =
             Row { stamp, activity: masker.activity(&parts.mask), mask: parts.mask, distances };
         Ok((encoded?, row, parts.estimate.camera.left_the_scene))

@@ -73,7 +73,9 @@ impl<'a> TableWriter<'a> {
                         .extend([format!("{name}_foreground_fraction"), format!("{name}_objects")]);
                 }
                 if context.has_distances {
-                    header.extend(names("score_distance,orthogonal_distance,outlier"));
+                    header.extend(names(
+                        "score_distance,orthogonal_distance,score_cutoff,orthogonal_cutoff,outlier",
+                    ));
                 }
                 (Content::Activity, header)
             }
@@ -104,7 +106,11 @@ impl<'a> TableWriter<'a> {
                     [(activity.fraction as f32).to_string(), activity.objects.to_string()]
                 };
                 let distances = |d: &Distances| {
-                    [d.score.to_string(), d.orthogonal.to_string(), d.is_outlying().to_string()]
+                    let figures = [d.score, d.orthogonal, d.cutoffs[0], d.cutoffs[1]];
+                    figures
+                        .map(|it| (it as f32).to_string())
+                        .into_iter()
+                        .chain([d.is_outlying().to_string()])
                 };
                 write_row(
                     file,
