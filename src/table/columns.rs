@@ -183,7 +183,8 @@ impl<'a> Reading<'a> {
     }
 }
 
-/// Such as `ID`, `sample_id`, `PatientId`, or pandas' `Unnamed: 0`.
+/// Such as `ID`, `sample_id`, `PatientId`, pandas' `Unnamed: 0`, or a date that a spreadsheet
+/// saved as a number.
 fn names_identifiers(heading: &str) -> bool {
     let lower = heading.to_lowercase();
     let mut words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
@@ -191,4 +192,5 @@ fn names_identifiers(heading: &str) -> bool {
     words.any(|word| word == "id")
         || stem.is_some_and(|stem| stem.ends_with(char::is_lowercase))
         || ["#", "no.", "nr", "nr.", "row", "rowid", "rownames", "unnamed: 0"].contains(&&*lower)
+        || ["date", "timestamp"].contains(&&*lower)
 }

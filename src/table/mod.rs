@@ -57,4 +57,6 @@ pub fn four_digits(value: f64) -> String {
 }
 
 #[cfg(test)]
+mod properties;
+#[cfg(test)]
 mod tests;

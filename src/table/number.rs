@@ -1,5 +1,7 @@
 //! What one cell means: numbers with either decimal mark, missing values, text.
 
+use std::ops::RangeInclusive;
+
 /// Spellings of "no value", from R, pandas, Stata, databases and spreadsheets.
 const MISSING: [&str; 20] = [
     "", "na", "n/a", "n.a.", "<na>", "nan", "null", "none", "\\n", ".", "-", "--", "–", "—", "?",
@@ -8,6 +10,8 @@ const MISSING: [&str; 20] = [
 const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
 /// Separate thousands whatever the decimal mark is.
 const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+/// ASCII from `!` to `~`, as East Asian keyboards type it.
+const FULL_WIDTH: RangeInclusive<char> = '！'..='～';
 
 /// The character between a number's whole part and its fraction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,6 +43,9 @@ impl Cell {
         if MISSING.iter().any(|spelling| text.eq_ignore_ascii_case(spelling)) {
             return Self::Missing;
         }
+        if text.contains(|c| FULL_WIDTH.contains(&c)) {
+            return Self::parse(&text.chars().map(narrowed).collect::<String>());
+        }
         let (digits, divisor) = undecorated(text);
         let read = |mark, grouper| with_marks(digits, mark, grouper).map(|value| value / divisor);
         match (read('.', ','), read(',', '.')) {
@@ -63,6 +70,10 @@ impl Cell {
             (Self::Missing | Self::Text, _) => f64::NAN,
         }
     }
+}
+
+fn narrowed(c: char) -> char {
+    FULL_WIDTH.zip('!'..='~').find(|(wide, _)| *wide == c).map_or(c, |(_, narrow)| narrow)
 }
 
 fn may_be_thousands(text: &str) -> bool {
@@ -97,7 +108,8 @@ fn with_marks(digits: &str, mark: char, grouper: char) -> Option<f64> {
         }
         plain.push_str(group);
     }
-    if fraction.contains(grouper) {
+    // In `5, 7` the comma ends the cell, not the number.
+    if fraction.contains(grouper) || fraction == "," {
         return None;
     }
     plain.push_str(&fraction.replace(mark, ".").replace('−', "-"));

@@ -1,7 +1,6 @@
 use std::path::Path;
 
 use npyz::WriterBuilder;
-use proptest::prelude::*;
 
 use super::error::Problem;
 use super::number::{Cell, Mark};
@@ -45,6 +44,7 @@ fn every_dialect_gives_the_same_table() {
         "a,b\n1.5,(2),\n\"$1,234.50\",4,\n2.5e-1,+7,\n",
         "\"\",\"a\",\"b\"\n\"1\",1.5,-2\n\"2\",1234.5,4\n\"3\",0.25,7\n",
         "\"a\" \"b\"\n\"1\" 1.5 -2\n\"2\" 1234.5 4\n\"3\" 0.25 7\n",
+        "Date,a,b\n45296,1.5,-2\n45303,1234.5,4\n45310,0.25,7\n",
         "# a b\n   1.5  -2\n1234.5   4\n  0.25   7\n",
         "sample_id,a,note,b\n17,1.5,\"x;y,\nz\",-2\n3,1234.5,,4\n9,0.25,ok,7\n",
     ];
@@ -79,10 +79,11 @@ fn an_ambiguous_number_follows_the_rest_of_the_file_and_is_reported() {
 
 #[test]
 fn dates_and_codes_are_not_numbers() {
-    for text in ["1.2.2024", "2024-01-02", "12:30", "1,2,3", "12 34", "e5", "5 kg", "$"] {
+    for text in ["1.2.2024", "2024-01-02", "12:30", "1,2,3", "12 34", "e5", "5 kg", "5,", "$"] {
         assert_eq!(Cell::parse(text), Cell::Text, "{text}");
     }
     assert!(["NA", "#N/A", "-inf", "1e999"].iter().all(|it| Cell::parse(it) == Cell::Missing));
+    assert_eq!(Cell::parse("－１２．５").value(Mark::Point), -12.5);
     assert_eq!(Cell::parse("2.5-").value(Mark::Point), -2.5);
     assert_eq!(Cell::parse("1,5E-3").value(Mark::Point), 0.0015);
 }
@@ -163,20 +164,4 @@ fn formulas_become_text() {
     assert_eq!(as_text("-1+2"), "'-1+2");
     assert_eq!(as_text("-1.5"), "-1.5");
     assert_eq!(as_text("left lane"), "left lane");
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(7),
-        failure_persistence: None,
-        ..ProptestConfig::with_cases(3000)
-    })]
-
-    #[test]
-    fn any_text_gives_full_columns_or_an_error(text in "[0-9,,;\t\n\n\r\" .aé#%e−-]{0,60}") {
-        if let Ok(table) = parse(&text) {
-            prop_assert!(table.row_count() > 0);
-            prop_assert!(table.columns.iter().all(|it| it.values.len() == table.row_count()));
-        }
-    }
 }
