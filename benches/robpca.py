@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Times `backplate pca` beside R's rrcov::PcaHubert, and measures it on a large table.
 
-Needs Rscript with rrcov (Debian: r-cran-rrcov), and a release build. Our time is the whole
-process: starting, reading the CSV, ROBPCA, classical PCA and printing. R's is the one call alone.
+Needs Rscript with rrcov (Debian: r-cran-rrcov), and a release build. R's time is the one call
+alone. Ours is reading the CSV, ROBPCA, classical PCA and printing: the whole process, less the time
+of `backplate --version`, which only loads the program and FFmpeg. The last column leaves that in.
 Exits with 1 if a target is missed.
 """
 
@@ -20,7 +21,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 LEAST_SPEED_UP = 3.0
 MOST_MEMORY_MIB = 1024
-REPEATS = 3
+REPEATS = 5
 K = 5
 
 # mcd=FALSE, or R would skip the search of directions on narrow tables.
@@ -69,8 +70,8 @@ def compare_with_r(pca: list[str], folder: Path) -> bool:
         (write_table(folder / "100x500.csv", 100, 500), ",", 500, 1000),
         (write_table(folder / "10000x50.csv", 10_000, 50), ",", 50, 250),
     ]
-    print("| table | directions | rrcov | one thread | all threads |")
-    print("|---|---|---|---|---|")
+    print("| table | directions | rrcov | one thread | all threads | with start-up |")
+    print("|---|---|---|---|---|---|")
     is_met = True
     for table, separator, columns, directions in cases:
         ours = [*pca, str(table), f"--directions={directions}"]
@@ -82,16 +83,15 @@ def compare_with_r(pca: list[str], folder: Path) -> bool:
                 float(subprocess.check_output(theirs)),
                 measure([*ours, "--threads=1"])[0],
                 measure(ours)[0],
+                measure([pca[0], "--version"])[0],
             )
             for _ in range(REPEATS)
         ]
-        r, one, every = map(statistics.median, zip(*runs))
-        print(
-            f"| {table.stem} | {directions} | {r:.3f} s | {one:.3f} s ({r / one:.1f}×) "
-            f"| {every:.3f} s ({r / every:.1f}×) |",
-            flush=True,
-        )
-        is_met &= r / every >= LEAST_SPEED_UP
+        r, one, every, start_up = map(statistics.median, zip(*runs))
+        times = (one - start_up, every - start_up, every)
+        cells = " | ".join(f"{taken:.3f} s ({r / taken:.1f}×)" for taken in times)
+        print(f"| {table.stem} | {directions} | {r:.3f} s | {cells} |", flush=True)
+        is_met &= r / times[0] >= LEAST_SPEED_UP
     return is_met
 
 

@@ -3,6 +3,7 @@
 use nalgebra::{DMatrix, DVector};
 
 use super::RobpcaError;
+use super::univariate::ordered;
 
 /// A centre, and orthonormal axes in order of falling variance.
 #[derive(Debug, Clone)]
@@ -115,15 +116,18 @@ fn singular_pairs(
 
 /// The indices of the `count` least values, ties going to the earlier, in rising order of index.
 pub fn least(values: &[f64], count: usize) -> Vec<usize> {
-    let mut copy = values.to_vec();
-    let (below, &mut limit, _) = copy.select_nth_unstable_by(count - 1, f64::total_cmp);
-    let mut ties = count - below.iter().filter(|value| value.total_cmp(&limit).is_lt()).count();
-    let is_chosen = |&index: &usize| match values[index].total_cmp(&limit) {
-        std::cmp::Ordering::Equal if ties > 0 => {
-            ties -= 1;
-            true
-        }
-        order => order.is_lt(),
-    };
-    (0..values.len()).filter(is_chosen).collect()
+    let mut keys: Vec<i64> = values.iter().map(|value| ordered(value.to_bits() as i64)).collect();
+    let (below, &mut limit, _) = keys.select_nth_unstable(count - 1);
+    let mut ties = count - below.iter().filter(|&&key| key < limit).count();
+    // Without a branch on each value, which would be mispredicted often.
+    let (mut chosen, mut length) = (vec![0; count + 1], 0);
+    for (index, value) in values.iter().enumerate() {
+        let key = ordered(value.to_bits() as i64);
+        let takes_tie = key == limit && ties > 0;
+        ties -= usize::from(takes_tie);
+        chosen[length] = index;
+        length += usize::from((key < limit) | takes_tie);
+    }
+    chosen.truncate(count);
+    chosen
 }

@@ -7,11 +7,11 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::RobpcaError;
-use super::axes::{Axes, least, subtract};
+use super::axes::{Axes, least};
 use super::consistency::{
     COVERAGE, RAW, REWEIGHTED, chi_squared_quantile, subset_size, trimming_factor,
 };
-use super::univariate::{Tie, UnivariateMcd};
+use super::univariate::{Tie, UnivariateMcd, sum};
 use crate::progress::Monitor;
 
 /// Twice as many as R makes, so that the answer seldom depends on the seed.
@@ -23,6 +23,9 @@ const MAX_GROUPS: usize = 5;
 /// Above this many points only the best candidate is refined on all of them.
 const LARGE: usize = 5000;
 const MAX_STEPS: usize = 100;
+
+/// One point in each row. With few dimensions, the search's loops then run along the long side.
+type Rows = DMatrix<f64>;
 
 pub struct Mcd<'a> {
     pub alpha: f64,
@@ -43,7 +46,7 @@ impl Mcd<'_> {
         let axes_of = |subset: &[usize]| Axes::of(points.select_columns(subset), self.resolution);
         let within = |flat: Axes| Ok(flat.compose(self.estimate(&flat.scores(points))?));
 
-        let raw = axes_of(&self.best_subset(points, h)?)?;
+        let raw = axes_of(&self.best_subset(&points.transpose(), h)?)?;
         if raw.rank() < dimensions {
             return within(raw);
         }
@@ -68,8 +71,8 @@ impl Mcd<'_> {
     }
 
     /// The `h` points whose covariance has the least determinant that the search finds.
-    fn best_subset(&self, points: &DMatrix<f64>, h: usize) -> Result<Vec<usize>, RobpcaError> {
-        let (dimensions, n) = points.shape();
+    fn best_subset(&self, points: &Rows, h: usize) -> Result<Vec<usize>, RobpcaError> {
+        let (n, dimensions) = points.shape();
         if h == n {
             return Ok((0..n).collect());
         }
@@ -80,16 +83,16 @@ impl Mcd<'_> {
             return Ok(order[window].into());
         }
         let mut random = ChaCha8Rng::seed_from_u64(self.seed.into());
-        let share_of = |part: &DMatrix<f64>| (part.ncols() * h).div_ceil(n);
+        let share_of = |part: &Rows| (part.nrows() * h).div_ceil(n);
         let groups = (n / GROUP_SIZE).min(MAX_GROUPS);
         let mut finalists = if groups < 2 || 4 * dimensions > GROUP_SIZE {
             self.best_of(self.starts(points, h, STARTS, &mut random), points, h, 3)?
         } else {
             let size = if groups == MAX_GROUPS { MAX_GROUPS * GROUP_SIZE } else { n };
-            let union = points.select_columns(&sample(&mut random, n, size).into_vec());
+            let union = points.select_rows(&sample(&mut random, n, size).into_vec());
             let mut candidates = Vec::new();
             for index in 0..groups {
-                let group = union.columns(index * (size / groups), size / groups).into_owned();
+                let group = union.rows(index * (size / groups), size / groups).into_owned();
                 let starts = self.starts(&group, share_of(&group), STARTS / groups, &mut random);
                 candidates.extend(self.best_of(starts, &group, share_of(&group), 3)?);
             }
@@ -102,15 +105,15 @@ impl Mcd<'_> {
     /// Ellipsoids through as few random points as give them a volume.
     fn starts(
         &self,
-        points: &DMatrix<f64>,
+        points: &Rows,
         h: usize,
         count: usize,
         random: &mut ChaCha8Rng,
     ) -> Vec<Ellipsoid> {
         let mut start = |_| {
-            let mut size = points.nrows() + 1;
+            let mut size = points.ncols() + 1;
             loop {
-                let subset = sample(random, points.ncols(), size).into_vec();
+                let subset = sample(random, points.nrows(), size).into_vec();
                 let ellipsoid = Ellipsoid::of(points, &subset, self.resolution);
                 if !ellipsoid.is_flat || size >= h {
                     return ellipsoid;
@@ -125,7 +128,7 @@ impl Mcd<'_> {
     fn best_of(
         &self,
         mut candidates: Vec<Ellipsoid>,
-        points: &DMatrix<f64>,
+        points: &Rows,
         h: usize,
         steps: usize,
     ) -> Result<Vec<Ellipsoid>, RobpcaError> {
@@ -163,15 +166,26 @@ struct Ellipsoid {
 impl Ellipsoid {
     /// A singular covariance is given the least thickness that rounding allows. C-steps then go on
     /// as usual, gather the points in its flat, and win by their determinant if there are enough.
-    fn of(points: &DMatrix<f64>, subset: &[usize], resolution: f64) -> Self {
-        let mut chosen = points.select_columns(subset);
-        let centre = chosen.column_mean();
-        subtract(&mut chosen, &centre);
-        let mut covariance = &chosen * chosen.transpose() / (subset.len() - 1) as f64;
+    fn of(points: &Rows, subset: &[usize], resolution: f64) -> Self {
+        let dimensions = points.ncols();
+        let mut centre = DVector::zeros(dimensions);
+        let mut chosen = Rows::zeros(subset.len(), dimensions);
+        for (axis, offsets) in chosen.as_mut_slice().chunks_mut(subset.len()).enumerate() {
+            let values = along(points, axis);
+            offsets.iter_mut().zip(subset).for_each(|(offset, &point)| *offset = values[point]);
+            let mean = sum(offsets, |value| value) / subset.len() as f64;
+            offsets.iter_mut().for_each(|offset| *offset -= mean);
+            centre[axis] = mean;
+        }
+        let mut covariance = DMatrix::zeros(dimensions, dimensions);
+        for (row, column) in (0..dimensions).flat_map(|row| (0..=row).map(move |it| (row, it))) {
+            covariance[(row, column)] =
+                chosen.column(row).dot(&chosen.column(column)) / (subset.len() - 1) as f64;
+        }
         let thickness = covariance.diagonal().map(|it| 1e-12 * it + resolution * resolution);
         covariance.set_diagonal(&(covariance.diagonal() + &thickness));
 
-        let mut whitening = DMatrix::identity(points.nrows(), points.nrows());
+        let mut whitening = DMatrix::identity(dimensions, dimensions);
         let Some(factor) = covariance.cholesky().map(nalgebra::Cholesky::unpack) else {
             return Self { centre, whitening, log_determinant: f64::INFINITY, is_flat: true };
         };
@@ -182,13 +196,41 @@ impl Ellipsoid {
     }
 
     /// The `h` points of least Mahalanobis distance.
-    fn nearest(&self, points: &DMatrix<f64>, h: usize) -> Vec<usize> {
-        let (whitened, centre) = (&self.whitening * points, &self.whitening * &self.centre);
-        let distance = |point: &[f64]| -> f64 {
-            point.iter().zip(centre.as_slice()).map(|(it, centre)| (it - centre).powi(2)).sum()
-        };
-        let distances: Vec<f64> =
-            whitened.as_slice().chunks(points.nrows()).map(distance).collect();
+    fn nearest(&self, points: &Rows, h: usize) -> Vec<usize> {
+        let (mut distances, mut whitened) = (vec![0.0; points.nrows()], vec![0.0; points.nrows()]);
+        for row in 0..points.ncols() {
+            whitened.fill(0.0);
+            for axis in 0..=row {
+                let (weight, centre) = (self.whitening[(row, axis)], self.centre[axis]);
+                for (sum, value) in whitened.iter_mut().zip(along(points, axis)) {
+                    *sum += weight * (value - centre);
+                }
+            }
+            distances.iter_mut().zip(&whitened).for_each(|(sum, value)| *sum += value * value);
+        }
         least(&distances, h)
+    }
+}
+
+/// Every point's coordinate on one axis.
+fn along(points: &Rows, axis: usize) -> &[f64] {
+    &points.as_slice()[axis * points.nrows()..][..points.nrows()]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_ellipsoid_agrees_with_the_principal_axes_of_its_subset() {
+        let points =
+            Rows::from_fn(90, 4, |row, axis| ((row * row + 1) as f64 / (axis + 1) as f64).sin());
+        let subset: Vec<usize> = (0..90).step_by(3).collect();
+        let ellipsoid = Ellipsoid::of(&points, &subset, 0.0);
+        let axes = Axes::of(points.select_rows(&subset).transpose(), 0.0).unwrap();
+        let log_determinant: f64 = axes.variances.iter().map(|variance| variance.ln()).sum();
+        assert!((ellipsoid.log_determinant - log_determinant).abs() < 1e-9);
+        let distances = axes.score_distances(&points.transpose());
+        assert_eq!(ellipsoid.nearest(&points, 50), least(&distances, 50));
     }
 }

@@ -91,15 +91,19 @@ impl UnivariateMcd {
         start..start + h
     }
 
-    /// Most of ROBPCA's time goes here. Integers in the floats' order sort faster than floats.
+    /// Most of ROBPCA's time goes here.
     fn sort(&mut self, values: &[f64]) {
-        let flip = |bits: i64| bits ^ ((bits >> 63) as u64 >> 1) as i64;
         self.keys.clear();
-        self.keys.extend(values.iter().map(|value| flip(value.to_bits() as i64)));
+        self.keys.extend(values.iter().map(|value| ordered(value.to_bits() as i64)));
         self.keys.sort_unstable();
         self.sorted.clear();
-        self.sorted.extend(self.keys.iter().map(|&key| f64::from_bits(flip(key) as u64)));
+        self.sorted.extend(self.keys.iter().map(|&key| f64::from_bits(ordered(key) as u64)));
     }
+}
+
+/// Turns a float's bits into an integer in the floats' order, and back. Integers sort faster.
+pub fn ordered(bits: i64) -> i64 {
+    bits ^ ((bits >> 63) as u64 >> 1) as i64
 }
 
 /// The orthogonal distance that 97.5% of regular points stay under, judged by `h` of them.
@@ -122,7 +126,7 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
 }
 
 /// Adds in four lanes, which the processor overlaps.
-fn sum(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
+pub fn sum(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
     let (chunks, rest) = values.as_chunks::<4>();
     let add =
         |lanes: [f64; 4], chunk: &[f64; 4]| std::array::from_fn(|at| lanes[at] + term(chunk[at]));

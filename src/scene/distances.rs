@@ -226,7 +226,7 @@ mod tests {
         (0..40).for_each(|column| footage.set(column, &frame(3 * column, is_still)));
         let options = FitOptions {
             solve: SolveOptions { solver, ..SolveOptions::new(1) },
-            rank: Some(2),
+            rank: Some(1),
             plain,
             stabilize: Stabilize::Off,
             absorb_after_s: None,
@@ -245,7 +245,7 @@ mod tests {
         for plain in [false, true] {
             let found = outlying(&model(Solver::Robpca, plain, false), false);
             assert!(found.contains(&FLASH) && found.contains(&GLITCH), "{found:?}");
-            assert!(found.len() <= 30, "{found:?}");
+            assert!(found.len() <= 12, "{found:?}");
         }
     }
 
