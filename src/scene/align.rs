@@ -4,6 +4,7 @@
 
 use nalgebra::{Matrix6, Vector6};
 
+use super::landmarks::{Landmark, are_in_place};
 use crate::raster::{Grid, quantile};
 use crate::rpca::simd;
 
@@ -87,20 +88,38 @@ struct Edge {
 #[derive(Debug, Clone)]
 pub struct Reference {
     scales: Vec<Vec<Edge>>,
+    landmarks: Vec<Landmark>,
 }
 
 impl Reference {
     pub fn new(luma: &Grid<f32>) -> Self {
-        Self {
-            scales: pyramid(luma).map(|picture| strongest_edges(&band_pass(&picture))).collect(),
-        }
+        let scales: Vec<_> =
+            pyramid(luma).map(|picture| strongest_edges(&band_pass(&picture))).collect();
+        let landmark = |edge: &Edge| {
+            let across = edge.gradient[0].abs() > edge.gradient[1].abs();
+            Landmark::at(luma, edge.x as usize, edge.y as usize, across)
+        };
+        Self { landmarks: scales[0].iter().filter_map(landmark).collect(), scales }
     }
 
-    pub fn locate(&self, luma: &Grid<f32>, stabilize: Stabilize) -> Camera {
+    /// `cell` gives one cell of the frame's luma thumbnail, and `whole` makes all of it.
+    pub fn locate(
+        &self,
+        cell: impl Fn(usize, usize) -> f32,
+        whole: impl FnOnce() -> Grid<f32>,
+        stabilize: Stabilize,
+    ) -> Camera {
+        let is_still = match stabilize {
+            _ if self.scales[0].len() < FEWEST_EDGES => true,
+            Stabilize::Auto => are_in_place(&self.landmarks, cell, SMALLEST_SHIFT),
+            Stabilize::On => false,
+            Stabilize::Off => true,
+        };
+        if is_still { Camera::default() } else { self.search(&whole(), stabilize) }
+    }
+
+    fn search(&self, luma: &Grid<f32>, stabilize: Stabilize) -> Camera {
         let edges = &self.scales[0];
-        if stabilize == Stabilize::Off || edges.len() < FEWEST_EDGES {
-            return Camera::default();
-        }
         let finest = band_pass(luma);
         let size = |motion: &Motion| motion.largest_shift(luma.width, luma.height);
         let still = Motion::default();
@@ -268,11 +287,28 @@ pub(super) mod tests {
         })
     }
 
+    fn locate(reference: &Reference, luma: &Grid<f32>) -> Camera {
+        reference.locate(|x, y| luma[(x, y)], || luma.clone(), Stabilize::Auto)
+    }
+
+    #[test]
+    fn the_quick_check_passes_only_what_the_search_would_leave_alone() {
+        let reference = Reference::new(&view(&Motion::default(), 2.4));
+        let in_place = |rows| {
+            let luma = view(&motion(rows), 2.4).map(|level| 0.8 * level + 9.0);
+            are_in_place(&reference.landmarks, |x, y| luma[(x, y)], SMALLEST_SHIFT)
+        };
+        assert!(in_place([[0.03, 0.0, 0.0], [-0.02, 0.0, 0.0]]));
+        assert!(!in_place([[0.0; 3], [0.2, 0.0, 0.0]]));
+        assert!(!in_place([[9.0, 0.0, 0.0], [0.0; 3]]));
+        assert!(!in_place([[0.6, 0.0, -0.01], [-0.8, 0.01, 0.0]]), "a turn about the centre");
+    }
+
     #[test]
     fn a_shift_with_a_turn_is_measured() {
         let reference = Reference::new(&view(&Motion::default(), 2.4));
         let truth = motion([[4.3, 0.0, -0.01], [-2.6, 0.01, 0.0]]);
-        let camera = reference.locate(&view(&truth, 2.4), Stabilize::Auto);
+        let camera = locate(&reference, &view(&truth, 2.4));
 
         assert!(!camera.left_the_scene);
         for (x, y) in [(0.0, 0.0), (160.0, 120.0)] {
@@ -285,7 +321,7 @@ pub(super) mod tests {
     fn a_change_of_gain_is_no_motion_and_another_view_is_a_cut() {
         let picture = view(&Motion::default(), 2.4);
         let reference = Reference::new(&picture);
-        assert_eq!(reference.locate(&picture.map(|l| l * 0.7), Stabilize::Auto), Camera::default());
-        assert!(reference.locate(&view(&Motion::default(), 1.1), Stabilize::Auto).left_the_scene);
+        assert_eq!(locate(&reference, &picture.map(|l| l * 0.7)), Camera::default());
+        assert!(locate(&reference, &view(&Motion::default(), 1.1)).left_the_scene);
     }
 }

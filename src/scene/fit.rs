@@ -291,7 +291,9 @@ impl Fitting<'_> {
             let reference =
                 Reference::new(&median_grid(&lumas.iter().collect::<Vec<_>>()).map(f32::from));
             let locate = |thumbnail: &Thumbnail| {
-                reference.locate(&thumbnail.channels[0].map(f32::from), options.stabilize).motion
+                let luma = &thumbnail.channels[0];
+                let cell = |x, y| f32::from(luma[(x, y)]);
+                reference.locate(cell, || luma.map(f32::from), options.stabilize).motion
             };
             motions = thumbnails.par_iter().map(locate).collect();
             if motions.iter().flatten().count() * 10 < motions.len() {

@@ -4,6 +4,7 @@ mod align;
 mod distances;
 mod fit;
 mod ghosts;
+mod landmarks;
 mod levels;
 mod light;
 mod lingering;

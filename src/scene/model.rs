@@ -199,12 +199,12 @@ impl Model {
         stabilize: Stabilize,
     ) -> Estimate {
         let Self { format, levels, .. } = self;
-        let camera = match stabilize {
-            Stabilize::Off => Camera::default(),
-            _ => self
-                .reference
-                .locate(&Plane::luma(format).reduce(samples, cell_side(format), levels), stabilize),
-        };
+        let (luma, side) = (Plane::luma(format), cell_side(format));
+        let camera = self.reference.locate(
+            |x, y| luma.cell_mean(samples, x, y, side) / levels.unit,
+            || luma.reduce(samples, side, levels),
+            stabilize,
+        );
         let aligned = camera.motion.map(|motion| warp(format, samples, &motion, None));
         let samples = aligned.as_deref().unwrap_or(samples);
 

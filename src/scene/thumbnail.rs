@@ -53,6 +53,14 @@ impl Plane {
         (top..(top + side).min(height)).flat_map(row)
     }
 
+    /// The mean sample of one whole cell.
+    pub fn cell_mean<T: Sample>(&self, frame: &[T], x: usize, y: usize, side: usize) -> f32 {
+        let rows = frame[self.offset + (y * self.width + x) * side..].chunks(self.width).take(side);
+        let sum: u32 =
+            rows.flat_map(|row| &row[..side]).map(|&value| Into::<u32>::into(value)).sum();
+        sum as f32 / (side * side) as f32
+    }
+
     /// The mean of each cell, in grey levels from black or from neutral.
     pub fn reduce<T: Sample>(&self, frame: &[T], cell_side: usize, levels: &Levels) -> Grid<f32> {
         let side = cell_side / self.subsampling;
