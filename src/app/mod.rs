@@ -1,3 +1,85 @@
-//! The window.
+//! The window. It draws state and sends commands; `pipeline::session` does the work.
 
-pub mod table_view;
+mod chooser;
+mod command;
+mod export;
+mod menu;
+mod notices;
+mod preferences;
+mod stopwatch;
+mod table_view;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod video_view;
+mod welcome;
+mod widgets;
+mod window;
+
+use std::path::PathBuf;
+
+use anyhow::{Context as _, anyhow};
+use egui::ViewportBuilder;
+
+use crate::pipeline::session::Notices;
+use command::Command;
+use preferences::Preferences;
+pub use stopwatch::time;
+use window::Window;
+
+const SMALLEST_SIZE: [f32; 2] = [860.0, 540.0];
+
+/// What every part of the window may use.
+struct Shell {
+    /// Where the preferences and trained schedules are kept.
+    folder: PathBuf,
+    preferences: Preferences,
+    notices: Notices,
+    /// They run once the frame is drawn.
+    commands: Vec<Command>,
+}
+
+impl Shell {
+    fn load(folder: PathBuf) -> Self {
+        let mut notices = Notices::default();
+        let preferences = Preferences::load(&folder).unwrap_or_else(|error| {
+            notices.warn(format!("{error:#}"));
+            Preferences::default()
+        });
+        Self { folder, preferences, notices, commands: Vec::new() }
+    }
+}
+
+/// Shows the window until it is closed.
+pub fn run(input: Option<PathBuf>) -> anyhow::Result<()> {
+    let folders = directories::ProjectDirs::from("", "", "backplate");
+    let shell =
+        Shell::load(folders.context("there is no home folder: set HOME")?.config_dir().into());
+    show(shell, input, |_, window| Box::new(window))
+}
+
+fn show(
+    shell: Shell,
+    input: Option<PathBuf>,
+    wrap: impl FnOnce(&egui::Context, Window) -> Box<dyn eframe::App>,
+) -> anyhow::Result<()> {
+    let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png"))?;
+    let viewport = ViewportBuilder::default()
+        .with_title("Backplate")
+        .with_app_id("backplate")
+        .with_icon(icon)
+        .with_inner_size(shell.preferences.window_size)
+        .with_maximized(shell.preferences.is_maximized)
+        .with_min_inner_size(SMALLEST_SIZE);
+    // Dithering would change the pixels that the user inspects.
+    let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
+    let start: eframe::AppCreator = Box::new(|creation| {
+        Ok(wrap(&creation.egui_ctx, Window::new(&creation.egui_ctx, shell, input)))
+    });
+    eframe::run_native("Backplate", options, start).map_err(|cause| {
+        anyhow!(
+            "cannot open the window: {cause}. With no display, use `backplate subtract` or \
+             another command of `backplate --help`"
+        )
+    })
+}

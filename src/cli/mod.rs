@@ -11,9 +11,11 @@ mod terminal;
 mod train;
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand};
 
 use terminal::Terminal;
 
@@ -23,6 +25,9 @@ use terminal::Terminal;
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
+
+    /// A video, a folder of images, a TIFF stack or a CSV table to open in the window
+    input: Option<PathBuf>,
 
     /// Number of threads [default: one for each core]
     #[arg(long, global = true, value_name = "N", help_heading = "Everywhere")]
@@ -49,6 +54,10 @@ enum Command {
     Bench(bench::Arguments),
     /// Write a generated clip with its true masks, and print where its frames are
     Demo(demo::Arguments),
+    /// Time the window on a video, for benches/window.sh
+    #[cfg(feature = "gui")]
+    #[command(hide = true)]
+    TimeWindow { input: PathBuf },
 }
 
 /// The whole of the `backplate` executable. Not part of the library's promised interface.
@@ -67,8 +76,12 @@ fn run(arguments: Arguments, terminal: &Terminal) -> anyhow::Result<ExitCode> {
     let threads = arguments.threads.map_or(0, NonZeroUsize::get);
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
     let Some(command) = arguments.command else {
-        return Ok(ExitCode::SUCCESS);
+        return open_window(arguments.input);
     };
+    if let Some(input) = arguments.input {
+        let advice = format!("put the command first, and {} after it", input.display());
+        Arguments::command().error(ErrorKind::ArgumentConflict, advice).exit();
+    }
     terminal.cancel_on_interrupt()?;
     match command {
         Command::Subtract(arguments) => subtract::run(&arguments, terminal),
@@ -78,10 +91,47 @@ fn run(arguments: Arguments, terminal: &Terminal) -> anyhow::Result<ExitCode> {
         Command::Bench(arguments) => bench::run(&arguments, terminal),
         Command::Pca(arguments) => pca::run(&arguments, terminal),
         Command::Demo(arguments) => demo::run(&arguments),
+        #[cfg(feature = "gui")]
+        Command::TimeWindow { input } => {
+            terminal.print(&format!("{:#}\n", crate::app::time(input)?)).map(|()| ExitCode::SUCCESS)
+        }
     }
+}
+
+fn open_window(input: Option<PathBuf>) -> anyhow::Result<ExitCode> {
+    // A bare word that names no file is more likely a mistyped command.
+    let is_word = |word: &&str| word.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let absent = input.as_ref().filter(|path| !path.exists());
+    if let Some(word) = absent.and_then(|path| path.to_str()).filter(is_word) {
+        let mut command = Arguments::command();
+        let names =
+            command.get_subcommands().filter(|it| !it.is_hide_set()).map(clap::Command::get_name);
+        let message = format!(
+            "`{word}` is no file, and none of the commands: {}",
+            Vec::from_iter(names).join(", ")
+        );
+        command.error(ErrorKind::InvalidSubcommand, message).exit();
+    }
+    #[cfg(feature = "gui")]
+    return crate::app::run(input).map(|()| ExitCode::SUCCESS);
+    #[cfg(not(feature = "gui"))]
+    anyhow::bail!(
+        "this build has no window: use a command of `backplate --help`, or build with the `gui` feature"
+    )
 }
 
 /// The exit status of a job that ran to its end.
 fn status(input_damaged: bool) -> ExitCode {
     ExitCode::from(if input_damaged { 3 } else { 0 })
+}
+
+/// Runs a `backplate subtract` line in this process.
+#[cfg(all(test, feature = "gui"))]
+pub(crate) fn run_subtract(line: &str) {
+    match Arguments::parse_from(shlex::split(line).unwrap()).command {
+        Some(Command::Subtract(arguments)) => {
+            subtract::run(&arguments, &Terminal::new(true)).unwrap()
+        }
+        other => panic!("{other:?}"),
+    };
 }

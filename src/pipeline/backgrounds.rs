@@ -166,6 +166,18 @@ impl Backgrounds {
         self.assemble(index, |window| self.ready(window).ok_or(())).ok()
     }
 
+    /// The first window of time that must be fitted before a frame has its background.
+    #[cfg(feature = "gui")]
+    pub fn missing_window(&self, index: usize) -> Option<usize> {
+        self.assemble(index, |window| self.ready(window).ok_or(window)).err()
+    }
+
+    /// How fits are solved. A model from a file needs none.
+    #[cfg(feature = "gui")]
+    pub fn solve_options(&mut self) -> Option<&mut SolveOptions> {
+        self.fitter.as_mut().map(|fitter| &mut fitter.solve)
+    }
+
     /// A stand-in from a few frames around `index`, to show until the real fit is done.
     pub fn rough(&self, index: usize, monitor: &dyn Monitor) -> Result<Background, Error> {
         const FRAMES: usize = 12;

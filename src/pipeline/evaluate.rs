@@ -5,10 +5,11 @@ use std::ffi::OsStr;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use image::{GrayImage, Rgb, RgbImage, imageops};
+use image::{GrayImage, Rgb, RgbImage};
 use rayon::prelude::*;
 
 use super::export::warn_of_damage;
+use super::pictures::at_size;
 use super::{
     Background, Backgrounds, Clip, Error, Picture, Separated, Settings, Use, despite_reindexing,
 };
@@ -218,17 +219,6 @@ impl Truth {
             sink.finish()?.commit()?;
         }
         Ok(Score { damaged: warn_of_damage(backgrounds, monitor), ..score })
-    }
-}
-
-fn at_size<P: image::Pixel<Subpixel = u8> + 'static>(
-    picture: image::ImageBuffer<P, Vec<u8>>,
-    size: (u32, u32),
-) -> image::ImageBuffer<P, Vec<u8>> {
-    if picture.dimensions() == size {
-        picture
-    } else {
-        imageops::resize(&picture, size.0, size.1, imageops::Nearest)
     }
 }
 

@@ -12,6 +12,8 @@ pub mod export;
 mod frames;
 mod pictures;
 mod plan;
+#[cfg(feature = "gui")]
+pub mod session;
 pub mod settings;
 mod subtract;
 pub mod table_analysis;

@@ -5,6 +5,7 @@ use image::{ColorType, DynamicImage, GrayImage, ImageBuffer, RgbImage, imageops}
 use super::Separated;
 use crate::media::{Depth, Format, Sample};
 use crate::raster::Shape;
+use crate::scene::Levels;
 
 const OVERLAY_COLOUR: [u8; 3] = [255, 48, 96];
 
@@ -92,10 +93,24 @@ impl Separated {
         if self.frame.planes.format.depth == Depth::Eight {
             return image.into_rgb8();
         }
-        let gain = 1.0 / self.estimate.levels.viewing_step();
-        let deep = image.into_rgb16();
-        let pixels = deep.iter().map(|&value| (f32::from(value) * gain + 0.5) as u8).collect();
-        RgbImage::from_raw(deep.width(), deep.height(), pixels).expect("as many samples as before")
+        brightened(&image, &self.estimate.levels)
+    }
+}
+
+pub(super) fn brightened(image: &DynamicImage, levels: &Levels) -> RgbImage {
+    let (deep, gain) = (image.to_rgb16(), 1.0 / levels.viewing_step());
+    let pixels = deep.iter().map(|&value| (f32::from(value) * gain + 0.5) as u8).collect();
+    RgbImage::from_raw(deep.width(), deep.height(), pixels).expect("as many samples as before")
+}
+
+pub(super) fn at_size<P: image::Pixel<Subpixel = u8> + 'static>(
+    picture: ImageBuffer<P, Vec<u8>>,
+    size: (u32, u32),
+) -> ImageBuffer<P, Vec<u8>> {
+    if picture.dimensions() == size {
+        picture
+    } else {
+        imageops::resize(&picture, size.0, size.1, imageops::Nearest)
     }
 }
 
@@ -127,7 +142,7 @@ fn cut_out(original: &DynamicImage, shape: &Shape) -> DynamicImage {
     }
 }
 
-fn difference(mut original: DynamicImage, background: &DynamicImage) -> DynamicImage {
+pub(super) fn difference(mut original: DynamicImage, background: &DynamicImage) -> DynamicImage {
     fn subtract<T: Sample>(samples: &mut [T], background: &DynamicImage) {
         for (sample, &behind) in
             samples.iter_mut().zip(bytemuck::cast_slice::<u8, T>(background.as_bytes()))

@@ -7,7 +7,8 @@ use anyhow::anyhow;
 use egui::{Button, Context, Modal, TextEdit, Ui};
 
 use super::outcome::Outcome;
-use super::task::Task;
+use crate::app::widgets;
+use crate::pipeline::session::Task;
 use crate::pipeline::table_analysis::{Method, Outputs};
 use crate::plot::ImageFormat;
 use crate::progress::Monitor;
@@ -61,10 +62,14 @@ impl Export {
     }
 
     pub fn button_ui(&mut self, ui: &mut Ui, has_result: bool) {
-        let button = Button::new("Export…").selected(true);
+        let button = |ui: &mut Ui| ui.add_sized([104.0, 26.0], widgets::primary("Export…"));
         if ui.add_enabled(has_result, button).on_hover_text("Scores, flags and charts").clicked() {
-            (self.is_open, self.message) = (true, None);
+            self.open();
         }
+    }
+
+    pub fn open(&mut self) {
+        (self.is_open, self.message) = (true, None);
     }
 
     pub fn dialog_ui(&mut self, ctx: &Context, outcome: &Outcome) {
@@ -80,20 +85,21 @@ impl Export {
             self.message = Some(result.map(done).map_err(|error| format!("{error:#}")));
         }
         if self.is_open {
-            let modal = Modal::new(egui::Id::unique("table export")).show(ctx, |ui| {
-                ui.set_width(440.0);
-                ui.add_enabled_ui(self.writing.is_none(), |ui| self.form_ui(ui));
-                ui.add_space(8.0);
-                ui.horizontal(|ui| self.actions_ui(ui, outcome));
-            });
+            let modal = Modal::new(egui::Id::unique("table export"))
+                .frame(widgets::dialog_frame(ctx))
+                .show(ctx, |ui| {
+                    ui.set_width(440.0);
+                    ui.add_enabled_ui(self.writing.is_none(), |ui| self.form_ui(ui));
+                    ui.add_space(8.0);
+                    ui.horizontal(|ui| self.actions_ui(ui, outcome));
+                });
             self.is_open &= !modal.should_close() || self.is_running();
         }
     }
 
     fn form_ui(&mut self, ui: &mut Ui) {
         let request = &mut self.request;
-        ui.heading("Export");
-        ui.add_space(6.0);
+        self.is_open &= !widgets::dialog_title(ui, "Export");
         ui.checkbox(&mut request.scores, "Scores, distances and outlier flags (CSV)");
         ui.checkbox(&mut request.svg, "All charts as SVG");
         ui.checkbox(&mut request.png, "All charts as PNG");
@@ -118,15 +124,15 @@ impl Export {
 
     fn actions_ui(&mut self, ui: &mut Ui, outcome: &Outcome) {
         if let Some(task) = &self.writing {
-            if task.progress_ui(ui) {
+            if widgets::progress_ui(ui, &task.progress(), 120.0, "Cancel") {
                 self.writing = None;
             }
             return;
         }
         let Request { folder, scores, svg, png, .. } = &self.request;
         let is_complete = (*scores || *svg || *png) && !folder.trim().is_empty();
-        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            if ui.add_enabled(is_complete, Button::new("Write files").selected(true)).clicked() {
+        widgets::dialog_buttons(ui, |ui| {
+            if ui.add_enabled(is_complete, widgets::primary("Write files")).clicked() {
                 self.start(ui.ctx(), outcome);
             }
             self.is_open &= !ui.button("Close").clicked();

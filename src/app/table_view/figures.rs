@@ -3,7 +3,8 @@
 use egui::{ComboBox, Rect, Ui, UiBuilder, vec2};
 
 use super::outcome::Outcome;
-use super::{chart, rows};
+use super::rows;
+use crate::app::widgets::chart;
 use crate::pipeline::table_analysis::{ChartChoices, Figure};
 
 const GAP: f32 = 14.0;
@@ -55,7 +56,7 @@ pub fn ui(ui: &mut Ui, outcome: &Outcome, figure: Figure, selected: &mut Option<
     for (index, pane) in panes.into_iter().enumerate() {
         let rect = Rect::from_min_size(space.min + step * index as f32, size);
         let ui = &mut ui.new_child(UiBuilder::new().id_salt(&pane.chart.title).max_rect(rect));
-        let drawn = chart::ui(ui, pane);
+        let drawn = chart::ui(ui, &pane.chart, &pane.extent);
         if pane.places.is_empty() {
             drawn.value_tooltip(&pane.chart);
             continue;

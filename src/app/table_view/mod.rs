@@ -1,25 +1,24 @@
 //! The window's view of a table: ROBPCA beside classical PCA, recomputed as choices change.
 
-mod chart;
 mod controls;
 mod export;
 mod figures;
 mod outcome;
 mod rows;
-mod task;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use egui::{Align, CentralPanel, Context, Layout, Panel, Ui};
 
+use super::{Command, widgets};
+use crate::pipeline::session::Task;
 use crate::pipeline::table_analysis::{Choices, Figure, Scaling, find_column};
 use crate::progress::Monitor;
 use crate::table::Table;
 use controls::Controls;
 use export::Export;
 use outcome::Outcome;
-use task::Task;
 
 const EXAMPLE: &str = include_str!("../../../assets/winequality-red.csv");
 const EXAMPLE_NAME: &str = "winequality-red.csv";
@@ -61,6 +60,19 @@ impl TableView {
         Self { path: EXAMPLE_NAME.into(), state: State::Reading(Task::spawn(ctx, read)) }
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn run(&mut self, ctx: &Context, command: &Command) {
+        let State::Open(workbench) = &mut self.state else { return };
+        match command {
+            Command::Export if workbench.current().is_some() => workbench.export.open(),
+            Command::CopyAsCommand => ctx.copy_text(workbench.controls.command()),
+            _ => {}
+        }
+    }
+
     /// Whether closing now would cut an export short.
     pub fn is_exporting(&self) -> bool {
         matches!(&self.state, State::Open(workbench) if workbench.export.is_running())
@@ -79,8 +91,10 @@ impl TableView {
             State::Open(workbench) => workbench.ui(ui),
             State::Failed(message) => notice_ui(ui, "This table cannot be opened", message),
             State::Reading(task) => {
-                let bar = Panel::bottom("table status")
-                    .show(ui, |ui| ui.horizontal(|ui| task.progress_ui(ui)).inner);
+                let bar = Panel::bottom("table status").show(ui, |ui| {
+                    ui.horizontal(|ui| widgets::progress_ui(ui, &task.progress(), 120.0, "Cancel"))
+                        .inner
+                });
                 notice_ui(ui, "Reading the table", &self.path.display().to_string());
                 if bar.inner {
                     self.state = State::Failed("Reading was cancelled.".to_owned());
@@ -214,7 +228,7 @@ impl Workbench {
             }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 if let Some(task) = &self.task {
-                    if task.progress_ui(ui) {
+                    if widgets::progress_ui(ui, &task.progress(), 120.0, "Cancel") {
                         self.task = None;
                     }
                 } else if let Some(outcome) = self.current() {

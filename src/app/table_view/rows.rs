@@ -2,9 +2,9 @@
 
 use egui::{Align, Label, Layout, RichText, ScrollArea, Ui};
 
-use super::chart::{colour, key_ui};
 use super::controls::heading_ui;
 use super::outcome::Outcome;
+use crate::app::widgets::chart::{colour, key_ui};
 use crate::table::four_digits;
 
 /// A tooltip shows so many of a row's cells.

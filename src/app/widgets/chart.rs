@@ -3,7 +3,6 @@
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Response, Shape, Stroke, Ui, vec2};
 use egui_plot::{AxisHints, GridInput, GridMark, Plot, PlotPoint, PlotTransform};
 
-use super::outcome::Pane;
 use crate::plot::{AxisKind, Chart, Colour, Rule, Style, round_step, tick_label};
 use crate::table::four_digits;
 
@@ -25,7 +24,8 @@ pub struct Drawn {
     ink: Color32,
 }
 
-pub fn ui(ui: &mut Ui, Pane { chart, extent, .. }: &Pane) -> Drawn {
+/// `extent` is the range of x, and of y, that is in view at first.
+pub fn ui(ui: &mut Ui, chart: &Chart, extent: &[[f64; 2]; 2]) -> Drawn {
     ui.strong(&chart.title);
     legend_ui(ui, chart);
     let axis = |hints: AxisHints<'static>, label: &str| {

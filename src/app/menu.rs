@@ -1,0 +1,160 @@
+//! The menu bar, and the list of keys.
+
+use egui::{Align, Context, Grid, Id, Layout, MenuBar, Modal, ScrollArea, Ui};
+
+use super::chooser::Purpose;
+use super::command::{KEYS, key_text};
+use super::preferences::{Arrangement, Theme};
+use super::widgets::{self, Icon};
+use super::{Command as C, Shell, theme};
+use crate::pipeline::session::Session;
+
+const MOUSE: [(&str, &str); 5] = [
+    ("Zoom a picture or the timeline", "Wheel"),
+    ("Pan a picture", "Drag"),
+    ("Pan the timeline", "Right drag"),
+    ("Enlarge a panel", "Double click"),
+    ("Remove a region's corner", "Right click"),
+];
+
+pub fn ui(ui: &mut Ui, shell: &mut Shell, session: Option<&Session>, name: Option<&str>) {
+    MenuBar::new().ui(ui, |ui| {
+        ui.menu_button("File", |ui| file_ui(ui, shell, session, name.is_some()));
+        ui.menu_button("Edit", |ui| edit_ui(ui, &mut shell.commands, session));
+        ui.menu_button("View", |ui| view_ui(ui, shell, session.is_some()));
+        ui.menu_button("Help", |ui| {
+            C::ShowKeys.menu_ui(ui, true, &mut shell.commands);
+            ui.separator();
+            ui.weak(concat!("Backplate ", env!("CARGO_PKG_VERSION")));
+        });
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            if let Some(session) = session {
+                let queue = &mut shell.commands;
+                C::ToggleSettings.icon_ui(ui, Icon::RightPanel, false, queue);
+                C::ToggleFigures.icon_ui(ui, Icon::LeftPanel, false, queue);
+                ui.separator();
+                let history = &session.history;
+                ui.add_enabled_ui(history.can_redo(), |ui| {
+                    C::Redo.icon_ui(ui, Icon::Redo, false, queue)
+                });
+                ui.add_enabled_ui(history.can_undo(), |ui| {
+                    C::Undo.icon_ui(ui, Icon::Undo, false, queue)
+                });
+            }
+            if let Some(name) = name {
+                let name = egui::Label::new(egui::RichText::new(name).weak()).truncate();
+                ui.centered_and_justified(|ui| ui.add(name));
+            }
+        });
+    });
+}
+
+fn file_ui(ui: &mut Ui, shell: &mut Shell, session: Option<&Session>, is_open: bool) {
+    let (queue, recent) = (&mut shell.commands, &shell.preferences.recent);
+    for command in [C::Choose(Purpose::Open), C::Choose(Purpose::OpenFolder), C::TypePath] {
+        command.menu_ui(ui, true, queue);
+    }
+    ui.add_enabled_ui(!recent.is_empty(), |ui| {
+        ui.menu_button("Open recent", |ui| {
+            for path in recent {
+                let response =
+                    ui.button(widgets::name_of(path)).on_hover_text(path.display().to_string());
+                C::Use(Purpose::Open, path.clone()).send_if_clicked(&response, queue);
+            }
+        });
+    });
+    C::OpenDemo.menu_ui(ui, true, queue);
+    C::OpenExampleTable.menu_ui(ui, true, queue);
+    ui.separator();
+    for purpose in [Purpose::LoadSettings, Purpose::SaveSettings, Purpose::LoadModel] {
+        C::Choose(purpose).menu_ui(ui, session.is_some(), queue);
+    }
+    C::Choose(Purpose::SaveModel).menu_ui(ui, session.is_some_and(Session::is_fitted), queue);
+    ui.separator();
+    C::Export.menu_ui(ui, is_open, queue);
+    C::CopyAsCommand.menu_ui(ui, is_open, queue);
+    ui.separator();
+    C::Close.menu_ui(ui, is_open, queue);
+    C::Quit.menu_ui(ui, true, queue);
+}
+
+fn edit_ui(ui: &mut Ui, queue: &mut Vec<C>, session: Option<&Session>) {
+    C::Undo.menu_ui(ui, session.is_some_and(|it| it.history.can_undo()), queue);
+    C::Redo.menu_ui(ui, session.is_some_and(|it| it.history.can_redo()), queue);
+    let groups: [&[C]; 3] = [
+        &[C::DrawInclude, C::DrawExclude],
+        &[C::MarkIn, C::MarkOut, C::ClearMarks],
+        &[C::Pin, C::ResetSettings],
+    ];
+    for group in groups {
+        ui.separator();
+        group.iter().for_each(|command| command.clone().menu_ui(ui, session.is_some(), queue));
+    }
+}
+
+fn view_ui(ui: &mut Ui, shell: &mut Shell, has_video: bool) {
+    let (queue, preferences) = (&mut shell.commands, &mut shell.preferences);
+    for command in [C::ZoomToFit, C::ActualSize, C::ToggleFigures, C::ToggleSettings] {
+        command.menu_ui(ui, has_video, queue);
+    }
+    C::Fullscreen.menu_ui(ui, true, queue);
+    ui.separator();
+    for (arrangement, label) in [
+        (Arrangement::Fill, "Panels fill the window"),
+        (Arrangement::Row, "Panels in a row"),
+        (Arrangement::Column, "Panels in a column"),
+    ] {
+        ui.radio_value(&mut preferences.arrangement, arrangement, label);
+    }
+    ui.separator();
+    for (choice, label) in
+        [(Theme::Dark, "Dark"), (Theme::Light, "Light"), (Theme::System, "As the system")]
+    {
+        if ui.radio_value(&mut preferences.theme, choice, label).clicked() {
+            theme::choose(ui.ctx(), choice);
+        }
+    }
+    ui.separator();
+    ui.menu_button("Size of the interface", egui::gui_zoom::zoom_menu_buttons);
+}
+
+/// Returns whether the list stays open.
+pub fn keys_ui(ctx: &Context) -> bool {
+    let list_ui = |ui: &mut Ui, heading: &str, rows: Vec<(&str, String)>| {
+        widgets::caption(ui, heading);
+        Grid::new(heading).min_row_height(15.0).spacing([8.0, 3.0]).show(ui, |ui| {
+            for (what, keys) in rows {
+                ui.horizontal(|ui| {
+                    ui.set_min_width(178.0);
+                    ui.label(what);
+                });
+                ui.strong(keys);
+                ui.end_row();
+            }
+        });
+        ui.add_space(8.0);
+    };
+    let modal = Modal::new(Id::unique("keys")).frame(widgets::dialog_frame(ctx)).show(ctx, |ui| {
+        ui.set_width(960.0_f32.min(ctx.content_rect().width() - 80.0));
+        ui.spacing_mut().interact_size.y = 15.0;
+        let is_closed = widgets::dialog_title(ui, "Keys and mouse");
+        ScrollArea::vertical().max_height(ctx.content_rect().height() - 120.0).show(ui, |ui| {
+            ui.columns(3, |columns| {
+                for ((heading, bindings), column) in KEYS.iter().zip([0, 1, 2, 2]) {
+                    let rows = bindings.iter().map(|(command, keys)| {
+                        let keys: Vec<_> = keys.iter().map(|key| key_text(ctx, key)).collect();
+                        (command.label().trim_end_matches('…'), keys.join("  or  "))
+                    });
+                    list_ui(&mut columns[column], heading, rows.collect());
+                }
+                list_ui(
+                    &mut columns[1],
+                    "Mouse",
+                    MOUSE.map(|(what, how)| (what, how.into())).into(),
+                );
+            });
+        });
+        is_closed
+    });
+    !(modal.inner || modal.should_close())
+}

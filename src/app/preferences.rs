@@ -1,0 +1,167 @@
+//! What the window remembers between runs.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::SMALLEST_SIZE;
+use crate::pipeline::session::ForegroundView;
+use crate::staged::{Replace, StagedFile};
+
+const VERSION: i64 = 1;
+const FILE_NAME: &str = "preferences.toml";
+const MOST_RECENT: usize = 8;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Theme {
+    #[default]
+    Dark,
+    Light,
+    System,
+}
+
+/// How the three panels share their room.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Arrangement {
+    /// Whichever way fills it best.
+    #[default]
+    Fill,
+    Row,
+    Column,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct Preferences {
+    version: i64,
+    pub theme: Theme,
+    /// Of the whole interface, on top of the screen's own.
+    pub scale: f32,
+    pub window_size: [f32; 2],
+    pub is_maximized: bool,
+    /// `None` shows them if the window is wide.
+    pub shows_figures: Option<bool>,
+    pub shows_settings: bool,
+    pub figures_width: f32,
+    pub settings_width: f32,
+    pub arrangement: Arrangement,
+    pub foreground: ForegroundView,
+    pub loops: bool,
+    /// Latest first.
+    pub recent: Vec<PathBuf>,
+    /// The extension of each output of the last export, by its flag.
+    pub outputs: BTreeMap<String, String>,
+}
+
+impl Default for Preferences {
+    fn default() -> Self {
+        Self {
+            version: VERSION,
+            theme: Theme::default(),
+            scale: 1.0,
+            window_size: [1440.0, 900.0],
+            is_maximized: false,
+            shows_figures: None,
+            shows_settings: true,
+            figures_width: 248.0,
+            settings_width: 300.0,
+            arrangement: Arrangement::default(),
+            foreground: ForegroundView::default(),
+            loops: true,
+            recent: Vec::new(),
+            outputs: [("masks".into(), String::new())].into(),
+        }
+    }
+}
+
+fn is_newer(text: &str) -> bool {
+    let table = text.parse::<toml::Table>().unwrap_or_default();
+    table.get("version").and_then(toml::Value::as_integer).is_some_and(|version| version > VERSION)
+}
+
+impl Preferences {
+    pub fn load(folder: &Path) -> anyhow::Result<Self> {
+        let path = folder.join(FILE_NAME);
+        let parsed = match std::fs::read(&path) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Self::default()),
+            Err(cause) => Err(cause.into()),
+            Ok(bytes) => Self::parse(&encoding_rs::UTF_8.decode(&bytes).0),
+        };
+        parsed.with_context(|| format!("the preferences in {} are not used", path.display()))
+    }
+
+    fn parse(text: &str) -> anyhow::Result<Self> {
+        ensure!(!is_newer(text), "a newer Backplate wrote them");
+        let mut read: Self =
+            toml::from_str(text).map_err(|cause| anyhow::anyhow!("{}", cause.message()))?;
+        // Unlike `clamp`, this also mends NaN.
+        let mend = |value: &mut f32, least: f32, most: f32| *value = value.max(least).min(most);
+        mend(&mut read.scale, 0.5, 3.0);
+        mend(&mut read.window_size[0], SMALLEST_SIZE[0], 8192.0);
+        mend(&mut read.window_size[1], SMALLEST_SIZE[1], 8192.0);
+        mend(&mut read.figures_width, 0.0, 1000.0);
+        mend(&mut read.settings_width, 0.0, 1000.0);
+        read.recent.truncate(MOST_RECENT);
+        Ok(read)
+    }
+
+    /// Those of a newer Backplate are left as they are.
+    pub fn save(&self, folder: &Path) -> anyhow::Result<()> {
+        let path = folder.join(FILE_NAME);
+        if !std::fs::read_to_string(&path).is_ok_and(|text| is_newer(&text)) {
+            let text = toml::to_string(self)?;
+            StagedFile::create(&path, &Replace::ANYTHING)?.commit_bytes(text.as_bytes())?;
+        }
+        Ok(())
+    }
+
+    pub fn remember(&mut self, path: &Path) {
+        // TOML holds only UTF-8.
+        if let Some(path) = std::path::absolute(path).ok().filter(|it| it.to_str().is_some()) {
+            self.recent.retain(|other| *other != path);
+            self.recent.insert(0, path);
+            self.recent.truncate(MOST_RECENT);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FIXTURE: &str = include_str!("../../tests/fixtures/preferences-v1.toml");
+
+    #[test]
+    fn version_1_is_read_and_written_back_unchanged() {
+        let read = Preferences::parse(FIXTURE).unwrap();
+        assert_eq!((read.theme, read.foreground), (Theme::Light, ForegroundView::CutOut));
+        assert_eq!(read.recent, ["/videos/door.mp4", "/tables/wine.csv"].map(PathBuf::from));
+        assert_eq!(toml::to_string(&read).unwrap(), FIXTURE);
+    }
+
+    #[test]
+    fn a_file_from_an_editor_is_read_and_wild_sizes_are_mended() {
+        let folder = tempfile::tempdir().unwrap();
+        let text = "\u{feff}theme = 'light'\r\nscale = nan\r\nwindow-size = [1e9, -4]\r\n";
+        std::fs::write(folder.path().join(FILE_NAME), text).unwrap();
+        let read = Preferences::load(folder.path()).unwrap();
+        assert_eq!((read.theme, read.scale), (Theme::Light, 0.5));
+        assert_eq!(read.window_size, [8192.0, SMALLEST_SIZE[1]]);
+    }
+
+    #[test]
+    fn a_newer_file_is_neither_used_nor_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join(FILE_NAME);
+        std::fs::write(&path, "version = 2\n").unwrap();
+        let message = format!("{:#}", Preferences::load(folder.path()).unwrap_err());
+        assert!(message.contains("a newer Backplate"), "{message}");
+        Preferences::default().save(folder.path()).unwrap();
+        assert_eq!(std::fs::read_to_string(path).unwrap(), "version = 2\n");
+    }
+}

@@ -1,0 +1,64 @@
+use egui::{Key, Modifiers};
+use egui_kittest::kittest::Queryable;
+
+use super::{User, scene};
+use crate::app::preferences::{Preferences, Theme};
+
+#[test]
+fn a_clip_opens_solves_and_is_offered_again() {
+    let mut user = User::at_work();
+    assert!(user.sees("Ready  ·  LRPCA") && user.sees("160 × 96") && user.sees("of 40"));
+    user.go_to(13);
+    assert!(user.sees("2 objects"));
+
+    user.press(Modifiers::COMMAND, Key::W);
+    assert!(user.window().session().is_none());
+    user.harness.get_by_label_contains("clip").click_accesskit();
+    user.wait_for_result();
+}
+
+#[test]
+fn a_file_that_cannot_be_opened_is_explained_and_the_open_clip_stays() {
+    let mut user = User::at_work();
+    user.slide("Threshold", 33.0);
+    std::fs::write(user.path("empty.mp4"), "").unwrap();
+    user.open(&user.path("empty.mp4"));
+    user.wait_for("the file is empty");
+    assert_eq!(
+        (user.session().home(), user.settings().mask.threshold),
+        (&*user.path("clip"), 33.0)
+    );
+    assert_eq!(user.window().shell.preferences.recent, [user.path("clip")]);
+    user.click("Dismiss");
+    assert!(!user.sees("the file is empty"));
+}
+
+#[test]
+fn a_csv_opens_as_a_table() {
+    let mut user = User::with(&scene(), [1024.0, 640.0]);
+    user.open(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/tables/untidy.csv").as_ref());
+    user.wait_for("19 of 24 rows trusted");
+    assert!(user.sees("Chart: Outlier map, robust PCA"));
+}
+
+#[test]
+fn the_layout_is_kept_for_the_next_run() {
+    let mut user = User::at_work();
+    user.key(Key::S);
+    user.click("View");
+    user.click("Light");
+    eframe::App::on_exit(user.harness.state_mut().as_mut().unwrap(), None);
+    let kept = Preferences::load(&user.path("home")).unwrap();
+    assert_eq!((kept.theme, kept.shows_settings), (Theme::Light, false));
+    assert_eq!((kept.window_size, kept.recent), ([1440.0, 1200.0], vec![user.path("clip")]));
+}
+
+#[test]
+fn an_idle_window_asks_for_no_redraw() {
+    let mut user = User::at_work();
+    user.wait_for_scan();
+    user.wait_until(|user| {
+        let output = &user.harness.output().viewport_output[&egui::ViewportId::ROOT];
+        output.repaint_delay == std::time::Duration::MAX
+    });
+}

@@ -1,0 +1,207 @@
+//! The current result against a pinned one, and all solvers against one another.
+
+use egui::{Align, Button, Grid, Layout, RichText, Ui};
+
+use super::figures::{convergence_curve, convergence_plot, convergence_ui};
+use super::stage::Mode;
+use crate::app::Command;
+use crate::app::widgets::{self, duration_text};
+use crate::pipeline::Settings;
+use crate::pipeline::session::{Entry, Notices, Session, Task};
+use crate::pipeline::settings::SETTINGS;
+use crate::plot::PALETTE;
+use crate::rpca::Solver;
+
+const MODES: [(Mode, &str, &str); 3] = [
+    (Mode::Split, "Off", "Original, background and foreground"),
+    (Mode::CompareMasks, "Masks", "Both foregrounds, and where they differ"),
+    (Mode::CompareBackgrounds, "Backgrounds", "Both backgrounds, and their difference"),
+];
+
+#[derive(Default)]
+pub struct Compare {
+    task: Option<Task<(), (Solver, Entry)>>,
+    entries: Vec<(Solver, Entry)>,
+    /// Those that the entries were made with.
+    settings: Settings,
+}
+
+impl Compare {
+    pub fn is_running(&self) -> bool {
+        self.task.is_some()
+    }
+
+    pub fn collect(&mut self, notices: &mut Notices) {
+        let outcome = notices.attend(&mut self.task, |(solver, entry)| {
+            self.entries.retain(|(other, _)| *other != solver);
+            self.entries.push((solver, entry));
+        });
+        if let Some(Err(error)) = outcome {
+            notices.fail(error);
+        }
+    }
+
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        session: &mut Session,
+        mode: &mut Mode,
+        queue: &mut Vec<Command>,
+    ) {
+        widgets::caption(ui, "Against a pinned result");
+        pinned_ui(ui, session, mode, queue);
+        ui.add_space(4.0);
+        ui.separator();
+        widgets::caption(ui, "All solvers");
+        match &self.task {
+            Some(task) => {
+                if ui
+                    .horizontal(|ui| widgets::progress_ui(ui, &task.progress(), 50.0, "Stop"))
+                    .inner
+                {
+                    self.task = None;
+                    self.entries.retain(|(_, entry)| !matches!(entry, Entry::Running));
+                }
+            }
+            None => {
+                widgets::hint(
+                    ui,
+                    "Fits the same frames with each solver, with the other settings as they are.",
+                );
+                if ui.add_enabled(session.is_fitted(), Button::new("Run all solvers")).clicked() {
+                    (self.task, self.entries) = (session.run_all_solvers(), Vec::new());
+                    self.settings = session.history.settings.clone();
+                }
+            }
+        }
+        if !self.entries.is_empty() {
+            self.table_ui(ui, &mut session.history.settings);
+        }
+    }
+
+    fn table_ui(&self, ui: &mut Ui, settings: &mut Settings) {
+        let done = || {
+            self.entries.iter().filter_map(|(solver, entry)| match entry {
+                Entry::Done(marks) => Some((solver, marks)),
+                _ => None,
+            })
+        };
+        let has_truth = done().any(|(_, marks)| marks.f_measure.is_some());
+        let headings = [
+            ("Time", "Of the solver alone, without sampling and emptying the scene"),
+            ("Iter.", "Iterations after the start; * stopped before converging"),
+            (
+                "Distance",
+                "From the background of a long, slow solve: root mean square, in grey levels",
+            ),
+            ("F", "F-measure of the masks against the clip's ground truth"),
+        ];
+        let headings = &headings[..3 + usize::from(has_truth)];
+        let width = (ui.available_width() - 76.0) / headings.len() as f32 - 2.0;
+        let cell = |ui: &mut Ui, text: RichText| {
+            let cell = ui.allocate_ui_with_layout(
+                egui::vec2(width, 22.0),
+                Layout::right_to_left(Align::Center),
+                |ui| {
+                    ui.set_min_width(width);
+                    ui.label(text.size(12.0))
+                },
+            );
+            cell.inner
+        };
+        Grid::new("solvers").striped(true).spacing([2.0, 2.0]).min_col_width(0.0).show(ui, |ui| {
+            ui.allocate_space(egui::vec2(76.0, 0.0));
+            for (heading, help) in headings {
+                cell(ui, RichText::new(*heading).weak()).on_hover_text(*help);
+            }
+            ui.end_row();
+            for (solver, entry) in &self.entries {
+                let name = ui.selectable_label(settings.fit.solver == *solver, solver.label());
+                if name.on_hover_text("Use this solver").clicked() {
+                    settings.choose_solver(*solver);
+                }
+                match entry {
+                    Entry::Running => _ = cell(ui, RichText::new("running").weak()),
+                    Entry::Failed(message) => {
+                        let text = RichText::new("failed").color(ui.visuals().error_fg_color);
+                        cell(ui, text).on_hover_text(widgets::sentence(message));
+                    }
+                    Entry::Done(marks) => {
+                        let summary = &marks.summary;
+                        let star = if summary.stop.converged() { "" } else { "*" };
+                        cell(ui, duration_text(summary.solve_seconds).into());
+                        cell(
+                            ui,
+                            format!("{}{star}", summary.iterations.len().saturating_sub(1)).into(),
+                        );
+                        cell(ui, format!("{:.3}", marks.distance).into());
+                        marks.f_measure.map(|score| cell(ui, format!("{score:.3}").into()));
+                    }
+                }
+                ui.end_row();
+            }
+        });
+        let mut with_own_solver =
+            Settings { start: settings.start, end: settings.end, ..self.settings.clone() };
+        with_own_solver.choose_solver(settings.fit.solver);
+        if with_own_solver != *settings {
+            ui.colored_label(
+                ui.visuals().warn_fg_color,
+                "The settings have changed since this run.",
+            );
+        }
+        ui.add_space(4.0);
+        let curves = done().zip(PALETTE).map(|((solver, marks), colour)| {
+            convergence_curve(solver.label(), colour, &marks.summary.iterations)
+        });
+        convergence_plot(
+            ui,
+            curves.filter(|curve| !curve.points.is_empty()).collect(),
+            self.is_running(),
+        );
+    }
+}
+
+fn pinned_ui(ui: &mut Ui, session: &mut Session, mode: &mut Mode, queue: &mut Vec<Command>) {
+    let Some(pinned) = session.pinned().map(|(_, settings)| settings.clone()) else {
+        widgets::hint(
+            ui,
+            "Pin the result on screen, change any setting, and see the two side by side.",
+        );
+        let pin = ui.add_enabled(session.is_fitted(), Button::new(Command::Pin.label()));
+        return Command::Pin.attach(pin, queue);
+    };
+    widgets::segments(ui, mode, &MODES, Some(ui.available_width()));
+    let settings = &mut session.history.settings;
+    let changed = SETTINGS.iter().filter(|it| !["start", "end"].contains(&it.key));
+    let changed: Vec<_> = changed.filter(|it| (it.get)(&pinned) != (it.get)(settings)).collect();
+    if changed.is_empty() {
+        widgets::hint(
+            ui,
+            "The settings are still those of the pinned result. Change one under Tune.",
+        );
+    }
+    for setting in &changed {
+        let [before, now] =
+            [&pinned, settings].map(|settings| match (setting.get)(settings).as_slice() {
+                [] => "none".into(),
+                [value] if value.len() < 20 => value.clone(),
+                [value] if setting.names_file(value) => widgets::name_of(value.as_ref()),
+                values => values.len().to_string(),
+            });
+        widgets::fact(ui, setting.key, format!("{now}, pinned {before}"));
+    }
+    ui.horizontal(|ui| {
+        let back = ui.add_enabled(!changed.is_empty(), Button::new("Go back"));
+        if back.on_hover_text("Use the pinned settings again").clicked() {
+            let settings = &mut session.history.settings;
+            *settings = Settings { start: settings.start, end: settings.end, ..pinned };
+        }
+        Command::Pin.attach(ui.add_enabled(session.is_fitted(), Button::new("Pin current")), queue);
+        if ui.button("Unpin").clicked() {
+            session.unpin();
+        }
+    });
+    ui.add_space(4.0);
+    convergence_ui(ui, session);
+}

@@ -1,0 +1,198 @@
+//! Facts about the source, and the figures of the fit and of the frame on screen.
+
+use std::time::{Duration, Instant};
+
+use egui::{CollapsingHeader, RichText, Ui};
+
+use super::outlier_map::OutlierMap;
+use crate::app::widgets::{self, Curve, Curves, bytes_text, duration_text, fact};
+use crate::media::Depth;
+use crate::pipeline::session::{CURRENT_COLOUR, PINNED_COLOUR, Session, Task};
+use crate::pipeline::settings::clock;
+use crate::plot::{Colour, PALETTE};
+use crate::progress::Iteration;
+use crate::rpca::{Solver, simd_name};
+
+const MEMORY_READ_EVERY: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub struct Figures {
+    outlier_map: OutlierMap,
+    /// The process's resident bytes, and when they were read.
+    memory: Option<(Option<u64>, Instant)>,
+    /// Reading them can take milliseconds.
+    reading_memory: Option<Task<Option<u64>>>,
+}
+
+fn section_ui(ui: &mut Ui, title: &str, content: impl FnOnce(&mut Ui)) {
+    let header = CollapsingHeader::new(RichText::new(title).size(14.0).strong());
+    header.default_open(true).show_unindented(ui, content);
+    ui.add_space(6.0);
+}
+
+impl Figures {
+    pub fn ui(&mut self, ui: &mut Ui, session: &mut Session) {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        let solver = session.history.settings.fit.solver;
+        if solver == Solver::Robpca {
+            section_ui(ui, "Outlier map", |ui| self.outlier_map.ui(ui, session));
+        }
+        section_ui(ui, "Source", |ui| source_ui(ui, session));
+        section_ui(ui, "Fit", |ui| fit_ui(ui, session));
+        section_ui(ui, "Convergence", |ui| convergence_ui(ui, session));
+        section_ui(ui, "Each frame", |ui| {
+            frame_ui(ui, session);
+            fact(ui, "Memory in use", or_dash(self.memory_bytes(ui).map(bytes_text)));
+            fact(
+                ui,
+                "Processor",
+                format!(
+                    "{}, {}",
+                    simd_name(),
+                    widgets::counted(rayon::current_num_threads(), "thread")
+                ),
+            );
+        });
+        if solver == Solver::Lrpca {
+            section_ui(ui, "Schedule", |ui| schedule_ui(ui, session));
+        }
+    }
+
+    fn memory_bytes(&mut self, ui: &Ui) -> Option<u64> {
+        if let Some(result) = self.reading_memory.as_ref().and_then(Task::finished) {
+            (self.memory, self.reading_memory) =
+                (Some((result.ok().flatten(), Instant::now())), None);
+        }
+        if self.reading_memory.is_none()
+            && self.memory.is_none_or(|(_, at)| at.elapsed() > MEMORY_READ_EVERY)
+        {
+            let read = || memory_stats::memory_stats().map(|usage| usage.physical_mem as u64);
+            self.reading_memory = Some(Task::spawn(ui.ctx(), move |_| Ok(read())));
+        }
+        self.memory?.0
+    }
+}
+
+fn or_dash(text: Option<String>) -> String {
+    text.unwrap_or_else(|| "–".into())
+}
+
+fn source_ui(ui: &mut Ui, session: &Session) {
+    let Some(info) = session.clip().map(|clip| clip.source().info()) else { return };
+    let (format, (width, height)) = (info.format, info.source_size);
+    fact(ui, "Size", format!("{width} × {height}"));
+    if (format.width, format.height) != info.source_size {
+        fact(ui, "Worked at", format!("{} × {}", format.width, format.height));
+    }
+    let length = session.timeline().map(|timeline| clock(timeline.duration_s()));
+    fact(
+        ui,
+        "Length",
+        format!("{} at {} fps", or_dash(length), (info.fps * 100.0).round() / 100.0),
+    );
+    let bits = if format.depth == Depth::Eight { 8 } else { 16 };
+    fact(
+        ui,
+        "Format",
+        format!("{}, {bits}-bit {}", info.codec, if format.colour { "colour" } else { "grey" }),
+    );
+    if info.rotation != 0 || info.mirrored {
+        fact(
+            ui,
+            "Turned",
+            format!("{}°{}", info.rotation, if info.mirrored { ", mirrored" } else { "" }),
+        );
+    }
+}
+
+fn fit_ui(ui: &mut Ui, session: &Session) {
+    let (index, solution) = (session.transport.index(), session.solution());
+    let fit = solution.and_then(|solution| solution.fit_at(index));
+    let summary = fit.as_ref().map(|fit| &fit.summary);
+    fact(
+        ui,
+        "Rank",
+        or_dash(solution.and_then(|it| it.rank_at(index)).map(|rank| rank.to_string())),
+    );
+    let iterations = summary.map(|it| {
+        format!(
+            "{}{}",
+            it.iterations.len().saturating_sub(1),
+            if it.stop.converged() { "" } else { ", not converged" }
+        )
+    });
+    let name = fact(ui, "Iterations", or_dash(iterations));
+    summary.map(|it| name.on_hover_text(widgets::sentence(&it.stop.to_string())));
+    fact(ui, "Frames sampled", or_dash(summary.map(|it| it.sampled_frames.to_string())));
+    if let Some(aligned) = summary.map(|it| it.aligned_frames).filter(|&aligned| aligned > 0) {
+        fact(ui, "Frames stabilized", aligned.to_string());
+    }
+    let whole_s = session.timeline().map_or(0.0, |timeline| timeline.duration_s());
+    if let Some(fit) = fit.as_ref().filter(|fit| fit.end_s - fit.start_s < whole_s) {
+        fact(ui, "Serves", format!("{} to {}", clock(fit.start_s), clock(fit.end_s)));
+    }
+    for (name, seconds) in [
+        ("Sampling", fit.as_ref().map(|it| it.sample_seconds)),
+        ("Emptying the scene", summary.map(|it| it.prepare_seconds)),
+        ("Solving", summary.map(|it| it.solve_seconds)),
+    ] {
+        fact(ui, name, or_dash(seconds.map(duration_text)));
+    }
+}
+
+fn frame_ui(ui: &mut Ui, session: &Session) {
+    let split = session.shown().map(|shown| &shown.current);
+    let fitted = split.and_then(|split| split.fitted.as_ref());
+    for (name, time) in [
+        ("Decoding", split.map(|it| it.decode_time)),
+        ("Background", fitted.map(|it| it.project_time)),
+        ("Mask", fitted.map(|it| it.mask_time)),
+    ] {
+        fact(ui, name, or_dash(time.map(|time| duration_text(time.as_secs_f64()))));
+    }
+    let activity = &session.activity;
+    let speed = activity.progress().and_then(|it| it.rate).or(activity.frames_per_s());
+    fact(ui, "Frames a second", or_dash(speed.map(|speed| format!("{speed:.0}"))))
+        .on_hover_text("Of the scan for activity, from decoding to masks");
+    let share = activity.mean_fraction().map(|share| format!("{:.2}%", 100.0 * share));
+    fact(ui, "Mean foreground", or_dash(share)).on_hover_text("Of the frames scanned");
+}
+
+pub fn convergence_curve(name: &str, colour: Colour, iterations: &[Iteration]) -> Curve {
+    let points = iterations.iter().filter_map(|it| Some([it.index as f64, it.change?]));
+    Curve { name: name.into(), colour, points: points.collect() }
+}
+
+pub fn convergence_plot(ui: &mut Ui, curves: Vec<Curve>, is_solving: bool) {
+    let empty = if is_solving { "Waiting for the solver" } else { "No iterations" };
+    let title = "Change of the background";
+    Curves { title, step_name: "Iteration", curves, height: 112.0, empty }.ui(ui);
+}
+
+/// The pinned result's curve is laid over the current one.
+pub fn convergence_ui(ui: &mut Ui, session: &Session) {
+    let mut curves = vec![convergence_curve("Current", CURRENT_COLOUR, &session.iterations())];
+    if let Some(fit) =
+        session.pinned().and_then(|(pinned, _)| pinned.fit_at(session.transport.index()))
+    {
+        curves.push(convergence_curve("Pinned", PINNED_COLOUR, &fit.summary.iterations));
+    }
+    convergence_plot(ui, curves, !session.is_fitted() && session.halt().is_none());
+}
+
+fn schedule_ui(ui: &mut Ui, session: &Session) {
+    /// Layers of the recurrent tail that are shown after the learned ones.
+    const TAIL: usize = 4;
+    let schedule = session.solution().and_then(|solution| solution.schedule.as_ref());
+    let layers = 1..=schedule.map_or(0, |schedule| schedule.layers() + TAIL);
+    let thresholds =
+        layers.clone().filter_map(|layer| Some([layer as f64, schedule?.threshold(layer)]));
+    let steps = layers.filter_map(|layer| Some([layer as f64, schedule?.step(layer)?]));
+    let curves = vec![
+        Curve { name: "Threshold ζ".into(), colour: PALETTE[2], points: thresholds.collect() },
+        Curve { name: "Step η".into(), colour: PALETTE[4], points: steps.collect() },
+    ];
+    let title = &schedule
+        .map_or("Layers".into(), |it| format!("{} learned layers, then the tail", it.layers()));
+    Curves { title, step_name: "Layer", curves, height: 112.0, empty: "" }.ui(ui);
+}

@@ -1,0 +1,149 @@
+//! What is drawn in one panel beside its picture.
+
+use std::sync::Arc;
+
+use egui::emath::RectTransform;
+use egui::{Align2, Color32, ColorImage, Context, FontId, Painter, Pos2, Rect, RichText, Stroke};
+use egui::{
+    StrokeKind, TextureFilter, TextureHandle, TextureId, TextureOptions, Ui, Vec2, pos2, vec2,
+};
+
+use crate::app::theme;
+use crate::app::widgets::{counted, key_ui};
+use crate::pipeline::session::{CURRENT_COLOUR, DIFFERENCE_GAIN, PINNED_COLOUR};
+use crate::pipeline::session::{Pane, Session, Split, Standing, Tile};
+
+/// A tile on the graphics card.
+pub struct Texture {
+    handle: TextureHandle,
+    image: Arc<ColorImage>,
+}
+
+fn options_of(tile: &Tile) -> TextureOptions {
+    let magnification =
+        if tile.is_magnified { TextureFilter::Nearest } else { TextureFilter::Linear };
+    TextureOptions { magnification, ..TextureOptions::LINEAR }
+}
+
+impl Texture {
+    pub fn new(ctx: &Context, tile: &Tile) -> Self {
+        let image = Arc::clone(&tile.image);
+        Self { handle: ctx.load_texture("panel", Arc::clone(&image), options_of(tile)), image }
+    }
+
+    /// Uploads the tile if it is a new one.
+    pub fn holding(&mut self, tile: &Tile) -> TextureId {
+        if !Arc::ptr_eq(&self.image, &tile.image) {
+            self.image = Arc::clone(&tile.image);
+            self.handle.set(Arc::clone(&tile.image), options_of(tile));
+        }
+        self.handle.id()
+    }
+}
+
+pub fn name(pane: Pane, is_comparing: bool) -> &'static str {
+    match pane {
+        Pane::Background | Pane::Foreground if is_comparing => "Current",
+        Pane::Original => "Original",
+        Pane::Background => "Background",
+        Pane::Foreground => "Foreground",
+        Pane::PinnedBackground | Pane::PinnedForeground => "Pinned",
+        Pane::BackgroundDifference | Pane::MaskDifference => "Difference",
+    }
+}
+
+pub fn title_ui(ui: &mut Ui, pane: Pane, is_comparing: bool, session: &Session) {
+    ui.strong(name(pane, is_comparing));
+    let split =
+        session.shown().and_then(|shown| shown.split(pane)).filter(|_| pane != Pane::Original);
+    let Some((standing, fitted)) = split.and_then(|it| it.standing().zip(it.fitted.as_ref()))
+    else {
+        return;
+    };
+    let caveat = match standing {
+        Standing::Rough => Some((
+            "rough preview",
+            "From a few frames, until the fit is done. It is never exported.",
+        )),
+        Standing::Previous => Some((
+            "earlier settings",
+            "The result of the settings before, until the new one is done",
+        )),
+        Standing::Final => None,
+    };
+    if let Some((text, help)) = caveat {
+        let ink = ui.visuals().warn_fg_color;
+        let text = RichText::new(format!(" {text} "))
+            .color(ink)
+            .background_color(ink.gamma_multiply(0.16));
+        ui.label(text).on_hover_text(help);
+    }
+    match pane {
+        Pane::MaskDifference => {
+            key_ui(ui, CURRENT_COLOUR, "current only");
+            key_ui(ui, PINNED_COLOUR, "pinned only");
+        }
+        Pane::BackgroundDifference => _ = ui.weak(format!("amplified {DIFFERENCE_GAIN} times")),
+        _ if pane.shows_mask() => {
+            let objects = counted(fitted.figures.objects as usize, "object");
+            ui.weak(format!("{objects}, {:.2}%", 100.0 * fitted.figures.fraction));
+        }
+        _ if caveat.is_none() => _ = ui.weak(fitted.method()),
+        _ => {}
+    }
+}
+
+pub fn why_empty(pane: Pane, session: &Session) -> &'static str {
+    match session.halt() {
+        _ if pane == Pane::Original => "Reading the frame…",
+        Some(_) => "No background",
+        None => "Finding the background…",
+    }
+}
+
+pub fn message(ui: &Ui, room: Rect, text: &str) {
+    let (font, ink) = (FontId::proportional(14.0), ui.visuals().weak_text_color());
+    ui.painter_at(room).text(room.center(), Align2::CENTER_CENTER, text, font, ink);
+}
+
+pub fn boxes(painter: &Painter, place: Rect, split: &Split) {
+    let format = split.frame.planes.format;
+    let pixels = Rect::from_min_size(Pos2::ZERO, vec2(format.width as f32, format.height as f32));
+    let to_screen = RectTransform::from_to(pixels, place);
+    for bounds in split.fitted.iter().flat_map(|fitted| &fitted.boxes) {
+        let corner = |x: i32, y: i32| to_screen * pos2(x as f32, y as f32);
+        let rect = Rect::from_min_max(
+            corner(bounds.left, bounds.top),
+            corner(bounds.right, bounds.bottom),
+        );
+        painter.rect_stroke(
+            rect.expand(1.5),
+            0.0,
+            Stroke::new(1.0, theme::OBJECT_BOX),
+            StrokeKind::Outside,
+        );
+    }
+}
+
+/// Shows the pointer's place in every panel, and its pixel once that is large enough.
+pub fn crosshair(painter: &Painter, place: Rect, probe: Pos2, pixels: Vec2, is_hovered: bool) {
+    let pixel_size = place.size() / pixels;
+    for stroke in
+        [Stroke::new(3.0, Color32::from_black_alpha(150)), Stroke::new(1.0, Color32::WHITE)]
+    {
+        if pixel_size.x >= 8.0 {
+            let corner = place.min + (probe.to_vec2() * pixels).floor() * pixel_size;
+            painter.rect_stroke(
+                Rect::from_min_size(corner, pixel_size),
+                0.0,
+                stroke,
+                StrokeKind::Middle,
+            );
+        } else if !is_hovered {
+            let centre = place.lerp_inside(probe.to_vec2());
+            for way in [Vec2::LEFT, Vec2::RIGHT, Vec2::UP, Vec2::DOWN] {
+                painter.line_segment([centre + 3.0 * way, centre + 8.0 * way], stroke);
+            }
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! The three panels, and the bar of tools above them.
+
+use std::collections::HashMap;
+
+use egui::emath::RectTransform;
+use egui::{Align, Button, Layout, Margin, Panel, PointerButton, Pos2, Rect, Role, Sense, Ui};
+use egui::{Frame, UiBuilder, Vec2, WidgetInfo, pos2, vec2};
+
+use super::layout::{self, HEADER};
+use super::lens::Lens;
+use super::pane::{self, Texture};
+use super::region_tool::RegionTool;
+use crate::app::widgets::{self, Icon};
+use crate::app::{Command, Shell};
+use crate::mask::RegionKind;
+use crate::pipeline::session::{ForegroundView, Look, Pane, Session, Sight};
+
+const UNIT: Rect = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
+const VIEWS: [(ForegroundView, &str, &str); 4] = [
+    (ForegroundView::Overlay, "Overlay", "The objects and their boxes, on the original"),
+    (ForegroundView::Mask, "Mask", "White where there is an object"),
+    (ForegroundView::CutOut, "Cut-out", "The objects alone"),
+    (ForegroundView::Residual, "Residual", "Original minus background, around mid-grey"),
+];
+
+pub fn view_after(view: ForegroundView) -> ForegroundView {
+    VIEWS.iter().skip_while(|it| it.0 != view).nth(1).unwrap_or(&VIEWS[0]).0
+}
+
+/// Which three panels are shown.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Mode {
+    #[default]
+    Split,
+    CompareMasks,
+    CompareBackgrounds,
+}
+
+impl Mode {
+    pub fn next(self) -> Self {
+        match self {
+            Self::Split => Self::CompareMasks,
+            Self::CompareMasks => Self::CompareBackgrounds,
+            Self::CompareBackgrounds => Self::Split,
+        }
+    }
+
+    fn panes(self) -> [Pane; 3] {
+        match self {
+            Self::Split => [Pane::Original, Pane::Background, Pane::Foreground],
+            Self::CompareMasks => [Pane::Foreground, Pane::PinnedForeground, Pane::MaskDifference],
+            Self::CompareBackgrounds => {
+                [Pane::Background, Pane::PinnedBackground, Pane::BackgroundDifference]
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Stage {
+    pub mode: Mode,
+    pub lens: Lens,
+    pub regions: RegionTool,
+    pub look: Look,
+    /// The point under the pointer. The picture spans 0 to 1 each way.
+    pub probe: Option<Pos2>,
+    /// Screen pixels to a pixel of the picture, in the largest panel.
+    pub magnification: f32,
+    enlarged: Option<usize>,
+    /// A zoom by key or button, which waits until the panels' places are known.
+    wanted_zoom: Option<f32>,
+    textures: HashMap<Pane, Texture>,
+}
+
+/// The sizes of a recording's pictures.
+#[derive(Clone, Copy)]
+struct Geometry {
+    pixels: Vec2,
+    source_pixels: Vec2,
+    aspect: f32,
+}
+
+impl Stage {
+    pub fn toggle_enlarged(&mut self, panel: usize) {
+        self.enlarged = (self.enlarged != Some(panel)).then_some(panel);
+    }
+
+    pub fn zoom_by(&mut self, factor: f32) {
+        self.wanted_zoom = Some(factor).filter(|factor| factor.is_finite());
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, session: &mut Session, shell: &mut Shell) {
+        let frame = Frame::side_top_panel(ui.style()).inner_margin(Margin::symmetric(8, 0));
+        Panel::top("tools").frame(frame).exact_size(34.0).resizable(false).show(ui, |ui| {
+            ui.horizontal_centered(|ui| self.tools_ui(ui, shell));
+        });
+        if session.pinned().is_none() {
+            self.mode = Mode::Split;
+        }
+        let geometry = session.clip().map(|clip| {
+            let info = clip.source().info();
+            let pixels = vec2(info.format.width as f32, info.format.height as f32);
+            let source_pixels = vec2(info.source_size.0 as f32, info.source_size.1 as f32);
+            Geometry {
+                pixels,
+                source_pixels,
+                aspect: pixels.x / pixels.y * info.pixel_aspect as f32,
+            }
+        });
+        let room = ui.available_rect_before_wrap();
+        let Some(geometry) = geometry else { return pane::message(ui, room, "Opening…") };
+
+        let cells = layout::cells(room, geometry.aspect, shell.preferences.arrangement);
+        let cells: Vec<(usize, Rect)> = match self.enlarged {
+            Some(panel) => vec![(panel, room)],
+            None => cells.into_iter().enumerate().collect(),
+        };
+        let body = |cell: Rect| cell.with_min_y(cell.top() + HEADER);
+        let largest = body(cells[cells.len() - 1].1);
+        if let Some(factor) = self.wanted_zoom.take() {
+            self.lens.zoom_at(
+                factor,
+                largest.center(),
+                largest,
+                geometry.aspect,
+                geometry.pixels.x,
+            );
+        }
+        self.regions.take_keys(ui.ctx(), &mut session.history.settings.mask.regions);
+        let probe = self.probe.take();
+        for &(panel, cell) in &cells {
+            self.interact(ui, panel, body(cell), geometry, session);
+        }
+        let width_px = self.lens.place(largest, geometry.aspect).width() * ui.pixels_per_point();
+        let magnification =
+            std::mem::replace(&mut self.magnification, width_px / geometry.pixels.x);
+        // The bars that show these were drawn before the panels.
+        if (probe, magnification) != (self.probe, self.magnification) {
+            ui.ctx().request_repaint();
+        }
+
+        self.look = Look { panes: Vec::new(), view: shell.preferences.foreground };
+        for &(panel, cell) in &cells {
+            self.header_ui(ui, panel, cell.with_max_y(cell.top() + HEADER), session);
+            self.paint(ui, self.mode.panes()[panel], body(cell), geometry, session);
+        }
+        self.textures.retain(|pane, _| self.mode.panes().contains(pane));
+        self.regions.hint_ui(ui, room.with_min_y(room.top() + HEADER));
+    }
+
+    fn tools_ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        let queue = &mut shell.commands;
+        widgets::segments(ui, &mut shell.preferences.foreground, &VIEWS, None);
+        if ui.available_width() > 300.0 {
+            ui.add_space(8.0);
+            for (command, kind, label) in [
+                (Command::DrawInclude, RegionKind::Include, "Watch area"),
+                (Command::DrawExclude, RegionKind::Exclude, "Ignore area"),
+            ] {
+                command.attach(
+                    ui.add(Button::selectable(self.regions.is_drawing(kind), label)),
+                    queue,
+                );
+            }
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            let zoom = format!("{:.0}%", 100.0 * self.magnification);
+            Command::ActualSize.attach(ui.add(Button::selectable(false, zoom)), queue);
+            if !self.lens.is_fitted() {
+                Command::ZoomToFit.attach(ui.button("Fit"), queue);
+            }
+        });
+    }
+
+    fn interact(
+        &mut self,
+        ui: &mut Ui,
+        panel: usize,
+        body: Rect,
+        geometry: Geometry,
+        session: &mut Session,
+    ) {
+        let response =
+            ui.interact(body, egui::Id::unique(("panel", panel)), Sense::click_and_drag());
+        let name = pane::name(self.mode.panes()[panel], self.mode != Mode::Split);
+        response.widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("Picture: {name}")));
+        let place = self.lens.place(body, geometry.aspect);
+        let to_screen =
+            RectTransform::from_to(Rect::from_min_size(Pos2::ZERO, geometry.source_pixels), place);
+        let is_taken =
+            self.regions.interact(&response, to_screen, &mut session.history.settings.mask.regions);
+        if response.dragged() && !(is_taken && response.dragged_by(PointerButton::Primary)) {
+            self.lens.pan(response.drag_delta(), body, geometry.aspect);
+            ui.ctx().set_cursor_icon(egui::CursorIcon::Grabbing);
+        }
+        if response.double_clicked() && !is_taken {
+            self.toggle_enlarged(panel);
+        }
+        if let Some(pointer) = response.hover_pos() {
+            let factor =
+                ui.input(|it| it.zoom_delta() * (it.smooth_scroll_delta().y / 200.0).exp());
+            if factor != 1.0 {
+                self.lens.zoom_at(factor, pointer, body, geometry.aspect, geometry.pixels.x);
+            }
+            let point =
+                RectTransform::from_to(self.lens.place(body, geometry.aspect), UNIT) * pointer;
+            self.probe = UNIT.contains(point).then_some(point);
+        }
+    }
+
+    fn header_ui(&mut self, ui: &mut Ui, panel: usize, strip: Rect, session: &Session) {
+        ui.painter().rect_filled(strip, 0.0, ui.visuals().faint_bg_color);
+        let builder =
+            UiBuilder::new().id_salt(panel).max_rect(strip.with_min_x(strip.left() + 8.0));
+        let ui = &mut ui.new_child(builder.layout(Layout::right_to_left(Align::Center)));
+        let (pane, is_comparing) = (self.mode.panes()[panel], self.mode != Mode::Split);
+        let (icon, help) = match self.enlarged {
+            Some(_) => (Icon::Shrink, "Show all three panels".into()),
+            None => (Icon::Enlarge, format!("Enlarge: {}", pane::name(pane, is_comparing))),
+        };
+        if widgets::icon_button(ui, icon, &help, false).on_hover_text(help).clicked() {
+            self.toggle_enlarged(panel);
+        }
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.shrink_clip_rect(ui.max_rect());
+            pane::title_ui(ui, pane, is_comparing, session);
+        });
+    }
+
+    fn paint(&mut self, ui: &Ui, pane: Pane, body: Rect, geometry: Geometry, session: &Session) {
+        let (painter, place) = (ui.painter_at(body), self.lens.place(body, geometry.aspect));
+        let sight = Sight {
+            visible: RectTransform::from_to(place, UNIT).transform_rect(body).intersect(UNIT),
+            width_px: place.width() * ui.pixels_per_point(),
+            max_side: ui.input(|input| input.max_texture_side),
+        };
+        self.look.panes.push((pane, sight));
+
+        let shown = session.shown();
+        let Some((shown, tile)) = shown.and_then(|it| Some((it, it.tile(pane)?))) else {
+            painter.rect_filled(place, 0.0, ui.visuals().faint_bg_color.gamma_multiply(0.5));
+            return pane::message(ui, place.intersect(body), pane::why_empty(pane, session));
+        };
+        let texture = self.textures.entry(pane).or_insert_with(|| Texture::new(ui.ctx(), tile));
+        let covered = RectTransform::from_to(UNIT, place).transform_rect(tile.place);
+        painter.image(texture.holding(tile), covered, UNIT, egui::Color32::WHITE);
+        if self.look.view == ForegroundView::Overlay && pane.shows_mask() && !pane.is_difference() {
+            shown.split(pane).inspect(|split| pane::boxes(&painter, place, split));
+        }
+        let source = Rect::from_min_size(Pos2::ZERO, geometry.source_pixels);
+        let regions = &session.history.settings.mask.regions;
+        self.regions.paint(&painter, RectTransform::from_to(source, place), regions, self.probe);
+        if let Some(probe) = self.probe {
+            let is_hovered = ui.rect_contains_pointer(body);
+            pane::crosshair(&painter, place, probe, geometry.pixels, is_hovered);
+        }
+    }
+}

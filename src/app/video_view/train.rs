@@ -1,0 +1,101 @@
+//! Training a schedule on the open clip.
+
+use std::path::{Path, PathBuf};
+
+use egui::{Slider, Ui};
+
+use super::field::{row_ui, slider_ui};
+use crate::app::widgets::{self, Curve, Curves};
+use crate::pipeline::session::{CURRENT_COLOUR, Notices, Session, Task};
+use crate::pipeline::training::{Course, Loss};
+use crate::rpca::{Schedule, Solver};
+
+#[derive(Default)]
+pub struct Train {
+    course: Course,
+    task: Option<Task<PathBuf, Loss>>,
+    losses: Vec<Loss>,
+    /// The file of the latest schedule.
+    trained: Option<PathBuf>,
+}
+
+impl Train {
+    pub fn is_running(&self) -> bool {
+        self.task.is_some()
+    }
+
+    pub fn collect(&mut self, notices: &mut Notices) {
+        match notices.attend(&mut self.task, |loss| self.losses.push(loss)) {
+            Some(Ok(path)) => self.trained = Some(path),
+            Some(Err(error)) => notices.fail(error),
+            None => {}
+        }
+    }
+
+    /// Schedules are kept under `folder`.
+    pub fn ui(&mut self, ui: &mut Ui, session: &mut Session, folder: &Path) {
+        widgets::caption(ui, "A schedule for this clip");
+        widgets::hint(
+            ui,
+            "LRPCA learns its thresholds and step sizes. Trained on this clip, it may need fewer \
+             iterations on footage from the same camera.",
+        );
+        ui.add_enabled_ui(!self.is_running(), |ui| self.course_ui(ui));
+        match &self.task {
+            Some(task) => {
+                if ui
+                    .horizontal(|ui| widgets::progress_ui(ui, &task.progress(), 50.0, "Stop"))
+                    .inner
+                {
+                    self.task = None;
+                }
+            }
+            None => {
+                if ui
+                    .add_enabled(session.timeline().is_some(), egui::Button::new("Start training"))
+                    .clicked()
+                {
+                    (self.losses, self.trained) = (Vec::new(), None);
+                    self.task = session.train(self.course.clone(), &folder.join("schedules"));
+                }
+            }
+        }
+        ui.add_space(6.0);
+        let points = self.losses.iter().map(|loss| [loss.update as f64, loss.error]).collect();
+        let curves = vec![Curve { name: "Loss".into(), colour: CURRENT_COLOUR, points }];
+        let empty = if self.is_running() { "Preparing the problems" } else { "Not trained yet" };
+        let title = "Loss: relative error of the background";
+        Curves { title, step_name: "Update", curves, height: 160.0, empty }.ui(ui);
+
+        let Some(path) = &self.trained else { return };
+        let (settings, name) = (&mut session.history.settings, path.display().to_string());
+        if settings.fit.schedule == name && settings.fit.solver == Solver::Lrpca {
+            ui.label("This schedule is in use.");
+        } else if ui.add(widgets::primary("Use this schedule")).clicked() {
+            settings.choose_solver(Solver::Lrpca);
+            settings.fit.schedule.clone_from(&name);
+        }
+        let place = egui::RichText::new(format!("Saved as {name}")).size(12.0).weak();
+        ui.add(egui::Label::new(place).wrap().selectable(true));
+    }
+
+    fn course_ui(&mut self, ui: &mut Ui) {
+        let (usual, course) = (Course::default(), &mut self.course);
+        let help = "Layers before the recurrent tail";
+        if row_ui(ui, "Layers", help, course.layers.is_some(), |ui, width| {
+            let mut layers = course.layers.unwrap_or_else(|| Schedule::for_video().layers());
+            if slider_ui(ui, width, Slider::new(&mut layers, 1..=12)).changed() {
+                course.layers = Some(layers.clamp(1, 50));
+            }
+        }) {
+            course.layers = usual.layers;
+        }
+        let help = "Updates of all layers together. More take longer.";
+        if row_ui(ui, "Updates", help, course.updates != usual.updates, |ui, width| {
+            slider_ui(ui, width, Slider::new(&mut course.updates, 8..=1000).logarithmic(true));
+            course.updates = course.updates.clamp(1, u16::MAX.into());
+        }) {
+            course.updates = usual.updates;
+        }
+    }
+}

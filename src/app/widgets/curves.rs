@@ -1,0 +1,106 @@
+//! A small plot of figures against their step, on a logarithmic scale.
+
+use egui::{Align2, FontId, Pos2, Role, Sense, Stroke, Ui, WidgetInfo, pos2, remap, vec2};
+
+use super::chart::{colour, key_ui};
+use crate::plot::{Colour, round_step};
+use crate::table::four_digits;
+
+/// Longer curves are thinned out.
+const MOST_DRAWN: usize = 500;
+
+pub struct Curve {
+    pub name: String,
+    pub colour: Colour,
+    pub points: Vec<[f64; 2]>,
+}
+
+pub struct Curves<'a> {
+    pub title: &'a str,
+    /// What x counts.
+    pub step_name: &'a str,
+    pub curves: Vec<Curve>,
+    pub height: f32,
+    /// Shown while there is no point.
+    pub empty: &'a str,
+}
+
+impl Curves<'_> {
+    pub fn ui(mut self, ui: &mut Ui) {
+        super::hint(ui, self.title);
+        let (rect, response) =
+            ui.allocate_exact_size(vec2(ui.available_width(), self.height), Sense::hover());
+        response.widget_info(|| {
+            WidgetInfo::labeled(Role::Figure, true, format!("Chart: {}", self.title))
+        });
+        let (painter, ink) = (ui.painter_at(rect), ui.visuals().weak_text_color());
+        let write = |place: Pos2, anchor, text: &str| {
+            painter.text(place, anchor, text, FontId::proportional(10.5), ink)
+        };
+        painter.rect_filled(rect, 4.0, ui.visuals().extreme_bg_color);
+
+        self.curves
+            .iter_mut()
+            .for_each(|curve| curve.points.retain(|[_, y]| *y > 0.0 && y.is_finite()));
+        let points = || self.curves.iter().flat_map(|curve| &curve.points);
+        if points().next().is_none() {
+            write(rect.center(), Align2::CENTER_CENTER, self.empty);
+            return;
+        }
+        let last = points().map(|[x, _]| *x).fold(2.0, f64::max);
+        let low = points().map(|[_, y]| y.log10()).fold(f64::MAX, f64::min).floor();
+        let high = points().map(|[_, y]| y.log10()).fold(f64::MIN, f64::max).ceil().max(low + 1.0);
+        let frame =
+            egui::Rect::from_min_max(rect.min + vec2(36.0, 10.0), rect.max - vec2(12.0, 18.0));
+        let x_of = |step: f64| remap(step as f32, 1.0..=last as f32, frame.x_range());
+        let y_of = |power: f64| remap(power as f32, high as f32..=low as f32, frame.y_range());
+
+        for power in (low as i32..=high as i32).rev().step_by(((high - low) / 4.0).ceil() as usize)
+        {
+            let y = y_of(power.into());
+            painter.hline(frame.x_range(), y, Stroke::new(1.0, ink.gamma_multiply(0.22)));
+            let label =
+                if power.abs() < 3 { 10_f64.powi(power).to_string() } else { format!("1e{power}") };
+            write(pos2(frame.left() - 7.0, y), Align2::RIGHT_CENTER, &label);
+        }
+        let every = round_step((last / 5.0).max(1.0)).ceil() as usize;
+        for step in (every..=last as usize).step_by(every) {
+            write(
+                pos2(x_of(step as f64), frame.bottom() + 4.0),
+                Align2::CENTER_TOP,
+                &step.to_string(),
+            );
+        }
+        for curve in &self.curves {
+            let places: Vec<Pos2> = curve
+                .points
+                .iter()
+                .step_by(curve.points.len() / MOST_DRAWN + 1)
+                .map(|&[x, y]| pos2(x_of(x), y_of(y.log10())))
+                .collect();
+            for &place in places.iter().filter(|_| last <= 30.0) {
+                painter.circle_filled(place, 2.5, colour(curve.colour));
+            }
+            painter.line(places, Stroke::new(1.5, colour(curve.colour)));
+        }
+        if let Some(pointer) = response.hover_pos() {
+            let step =
+                f64::from(egui::remap_clamp(pointer.x, frame.x_range(), 1.0..=last as f32).round());
+            painter.vline(x_of(step), frame.y_range(), Stroke::new(1.0, ink));
+            response.on_hover_text_at_pointer(self.values_at(step));
+        }
+        if self.curves.len() > 1 {
+            ui.horizontal_wrapped(|ui| {
+                self.curves.iter().for_each(|it| key_ui(ui, it.colour, &it.name))
+            });
+        }
+    }
+
+    fn values_at(&self, step: f64) -> String {
+        let values = self.curves.iter().filter_map(|curve| {
+            let [_, y] = curve.points.iter().find(|[x, _]| *x == step)?;
+            Some(format!("\n{}: {}", curve.name, four_digits(*y)))
+        });
+        format!("{} {step}{}", self.step_name, values.collect::<String>())
+    }
+}

@@ -1,0 +1,145 @@
+//! The small parts that the views are made of.
+
+pub mod chart;
+mod curves;
+mod icon;
+mod progress;
+
+use std::path::Path;
+
+use egui::{Align, Button, Color32, Context, Frame, Label, Layout, Response, RichText, Ui, vec2};
+
+pub use chart::key_ui;
+pub use curves::{Curve, Curves};
+pub use icon::{Icon, icon_button};
+pub use progress::{keep_redrawing, progress_panel, progress_ui};
+
+use super::theme;
+
+/// The button that does what a view or a dialog is for.
+pub fn primary(text: &str) -> Button<'static> {
+    Button::new(RichText::new(text).color(Color32::WHITE)).fill(theme::ACCENT)
+}
+
+/// The heading of a group in a panel.
+pub fn caption(ui: &mut Ui, text: &str) -> Response {
+    ui.label(RichText::new(text).size(14.0).strong())
+}
+
+pub fn hint(ui: &mut Ui, text: &str) {
+    ui.add(Label::new(RichText::new(text).size(12.0).weak()).wrap());
+}
+
+/// A name at the left, and its value at the right.
+pub fn fact(ui: &mut Ui, name: &str, value: impl Into<String>) -> Response {
+    let size = vec2(ui.available_width(), 15.0);
+    let row = ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+        let name = ui.weak(name);
+        let value = Label::new(value.into()).truncate();
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.add(value));
+        name
+    });
+    row.inner
+}
+
+/// Buttons of which one is down, each with a label and a tooltip. With a `width`, they share it.
+pub fn segments<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    value: &mut T,
+    choices: &[(T, &str, &str)],
+    width: Option<f32>,
+) -> bool {
+    let before = *value;
+    let each = width.map_or(0.0, |width| (width - 2.0) / choices.len() as f32);
+    Frame::new().fill(ui.visuals().extreme_bg_color).corner_radius(5).inner_margin(1).show(
+        ui,
+        |ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            ui.spacing_mut().interact_size.y = 20.0;
+            ui.spacing_mut().button_padding = vec2(if width.is_some() { 1.0 } else { 8.0 }, 2.0);
+            ui.horizontal(|ui| {
+                for &(choice, label, help) in choices {
+                    let atoms = (egui::Atom::grow(), label, egui::Atom::grow());
+                    let button = Button::selectable(*value == choice, atoms).gap(0.0);
+                    let mut response = ui.add(button.min_size(vec2(each, 0.0)));
+                    if !help.is_empty() {
+                        response = response.on_hover_text(help);
+                    }
+                    if response.clicked() {
+                        *value = choice;
+                    }
+                }
+            });
+        },
+    );
+    *value != before
+}
+
+pub fn dialog_frame(ctx: &Context) -> Frame {
+    Frame::window(&ctx.global_style()).inner_margin(16)
+}
+
+/// Returns whether its cross was clicked.
+pub fn dialog_title(ui: &mut Ui, title: &str) -> bool {
+    let sides = egui::Sides::new().show(
+        ui,
+        |ui| ui.label(RichText::new(title).heading().strong()),
+        |ui| icon_button(ui, Icon::Close, "Close the dialog", false).clicked(),
+    );
+    ui.add_space(6.0);
+    sides.1
+}
+
+/// A dialog's last row, filled from the right.
+pub fn dialog_buttons<R>(ui: &mut Ui, buttons: impl FnOnce(&mut Ui) -> R) -> R {
+    ui.add_space(10.0);
+    let size = vec2(ui.available_width(), 28.0);
+    let row = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+        ui.spacing_mut().button_padding = vec2(14.0, 6.0);
+        buttons(ui)
+    });
+    row.inner
+}
+
+/// Whether Enter was pressed in the top dialog, and no control has a use for it.
+pub fn is_confirmed(ui: &Ui) -> bool {
+    ui.memory(|it| it.focused().is_none() && it.is_above_modal_layer(ui.layer_id()))
+        && ui.input(|input| input.key_pressed(egui::Key::Enter))
+}
+
+pub fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
+}
+
+/// Capitalises a message, unless it starts with a path or a name.
+pub fn sentence(text: &str) -> String {
+    let first_word = text.split(' ').next().unwrap_or_default();
+    match !first_word.is_empty() && first_word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        true => text[..1].to_uppercase() + &text[1..],
+        false => text.into(),
+    }
+}
+
+pub fn duration_text(seconds: f64) -> String {
+    match seconds {
+        ..0.00995 => format!("{:.1} ms", 1e3 * seconds),
+        ..0.9995 => format!("{:.0} ms", 1e3 * seconds),
+        ..9.95 => format!("{seconds:.1} s"),
+        ..99.5 => format!("{seconds:.0} s"),
+        ..5970.0 => format!("{:.0} min", seconds / 60.0),
+        _ => format!("{:.1} h", seconds / 3600.0),
+    }
+}
+
+pub fn bytes_text(bytes: u64) -> String {
+    match bytes as f64 / 1024.0 {
+        size @ ..999.5 => format!("{:.0} KiB", size.max(1.0)),
+        size @ ..1_023_000.0 => format!("{:.0} MiB", (size / 1024.0).max(1.0)),
+        size => format!("{:.1} GiB", size / 1024.0 / 1024.0),
+    }
+}
+
+/// A count and its noun.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

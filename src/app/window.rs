@@ -1,0 +1,333 @@
+//! The whole window: what is open, the dialogs over it, and the commands that concern no one view.
+
+use std::path::{Path, PathBuf};
+
+use egui::{Context, Id, Modal, Panel, Ui, ViewportCommand};
+
+use super::chooser::{Choice, Chooser, Purpose};
+use super::export::Export;
+use super::table_view::TableView;
+use super::video_view::VideoView;
+use super::{Command, Shell, command, menu, notices, theme, welcome, widgets};
+use crate::pipeline::demo;
+use crate::pipeline::session::{Halt, Notices, Session, Task};
+
+#[derive(Default)]
+pub enum Document {
+    #[default]
+    Nothing,
+    Video(Box<VideoView>),
+    Table(Box<TableView>),
+}
+
+/// How far closing has come while an export runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Closing {
+    Asking,
+    AfterExport,
+    Now,
+}
+
+pub struct Window {
+    pub(super) shell: Shell,
+    pub(super) document: Document,
+    /// It comes back if the video that replaces it cannot be opened.
+    replaced: Option<Document>,
+    demo: Option<Task<PathBuf>>,
+    export: Export,
+    chooser: Option<Chooser>,
+    shows_keys: bool,
+    closing: Option<Closing>,
+    title: String,
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
+}
+
+impl Window {
+    pub fn new(ctx: &Context, shell: Shell, input: Option<PathBuf>) -> Self {
+        theme::install(ctx);
+        theme::choose(ctx, shell.preferences.theme);
+        ctx.set_zoom_factor(shell.preferences.scale);
+        let mut window = Self {
+            shell,
+            document: Document::Nothing,
+            replaced: None,
+            demo: None,
+            export: Export::default(),
+            chooser: None,
+            shows_keys: false,
+            closing: None,
+            title: String::new(),
+        };
+        input.inspect(|path| window.open(ctx, path));
+        window
+    }
+
+    pub(super) fn session(&self) -> Option<&Session> {
+        match &self.document {
+            Document::Video(video) => Some(&video.session),
+            _ => None,
+        }
+    }
+
+    fn name(&self) -> Option<String> {
+        match &self.document {
+            Document::Nothing => None,
+            Document::Video(video) => Some(widgets::name_of(video.session.home())),
+            Document::Table(table) => Some(widgets::name_of(table.path())),
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui) {
+        let ctx = &ui.ctx().clone();
+        self.take_input(ctx);
+        self.run_commands(ctx);
+        self.follow_opening(ctx);
+
+        let name = self.name();
+        Panel::top("menu").show(ui, |ui| {
+            let session = match &self.document {
+                Document::Video(video) => Some(&video.session),
+                _ => None,
+            };
+            menu::ui(ui, &mut self.shell, session, name.as_deref());
+        });
+        self.export.progress_ui(ui, &mut self.shell.notices);
+        if let Some(demo) = &self.demo {
+            let progress = demo.progress();
+            if widgets::progress_panel(ui, "Making the demo clip", &progress) {
+                self.demo = None;
+            }
+        }
+        let mut room = ui.available_rect_before_wrap();
+        match &mut self.document {
+            Document::Nothing => welcome::ui(ui, &mut self.shell),
+            Document::Video(video) => {
+                room = video.ui(ui, &mut self.shell, self.export.is_running())
+            }
+            Document::Table(table) => table.ui(ui),
+        }
+        notices::ui(ctx, &mut self.shell.notices, room);
+        self.dialogs_ui(ctx);
+        welcome::dragging_ui(ui);
+
+        if !self.shell.commands.is_empty() {
+            self.run_commands(ctx);
+            ctx.request_repaint();
+        }
+        self.follow_window(ctx, name);
+    }
+
+    fn take_input(&mut self, ctx: &Context) {
+        if ctx.memory(|memory| memory.top_modal_layer().is_none()) {
+            self.shell.commands.extend(command::take_pressed(ctx));
+        }
+        let dropped =
+            ctx.input(|input| input.raw.dropped_files.first().map(|it| it.path().to_owned()));
+        self.shell.commands.extend(dropped.map(|path| Command::Use(Purpose::Open, path)));
+    }
+
+    fn dialogs_ui(&mut self, ctx: &Context) {
+        if let Document::Video(video) = &self.document {
+            self.export.dialog_ui(ctx, &video.session, &mut self.shell);
+        }
+        self.shows_keys = self.shows_keys && menu::keys_ui(ctx);
+        match self.chooser.as_mut().map(|chooser| chooser.ui(ctx)) {
+            None | Some(Choice::Pending) => {}
+            Some(Choice::Cancelled) => self.chooser = None,
+            Some(Choice::Made(purpose, path)) => {
+                self.chooser = None;
+                self.shell.commands.push(Command::Use(purpose, path));
+            }
+        }
+        self.closing_ui(ctx);
+    }
+
+    fn run_commands(&mut self, ctx: &Context) {
+        for command in std::mem::take(&mut self.shell.commands) {
+            self.run(ctx, command);
+        }
+    }
+
+    fn run(&mut self, ctx: &Context, command: Command) {
+        match (command, &mut self.document) {
+            (Command::Use(Purpose::Open | Purpose::OpenFolder, path), _) => self.open(ctx, &path),
+            (Command::Use(Purpose::ExportFolder, path), _) => self.export.set_folder(&path),
+            (Command::Choose(Purpose::SaveSettings), Document::Nothing | Document::Table(_)) => {}
+            (Command::Choose(purpose), _) => {
+                self.chooser = Some(Chooser::in_dialog(ctx, purpose, self.suggestion(purpose)));
+            }
+            (Command::TypePath, _) => {
+                self.chooser = Some(Chooser::typed(Purpose::Open, Path::new("")))
+            }
+            (Command::OpenDemo, _) => self.demo = Some(Task::spawn(ctx, |_| Ok(demo::ensure()?))),
+            (Command::OpenExampleTable, _) => {
+                self.replace(Document::Table(TableView::example(ctx).into()))
+            }
+            (Command::Close, _) => self.replace(Document::Nothing),
+            (Command::Quit, _) => ctx.send_viewport_cmd(ViewportCommand::Close),
+            (Command::Fullscreen, _) => {
+                let is_full = ctx.input(|input| input.viewport().fullscreen) == Some(true);
+                ctx.send_viewport_cmd(ViewportCommand::Fullscreen(!is_full));
+            }
+            (Command::ShowKeys, _) => self.shows_keys = true,
+            (Command::Export, Document::Video(video)) => {
+                self.export.open(&video.session, &self.shell.preferences);
+            }
+            (Command::CopyAsCommand, Document::Video(video)) => {
+                self.export.copy_command(ctx, &video.session, &mut self.shell);
+            }
+            (command, Document::Video(video)) => video.run(command, &mut self.shell),
+            (command, Document::Table(table)) => table.run(ctx, &command),
+            (_, Document::Nothing) => {}
+        }
+    }
+
+    /// Where a dialog starts.
+    fn suggestion(&self, purpose: Purpose) -> PathBuf {
+        let recent = self.shell.preferences.recent.first().map(PathBuf::as_path);
+        let Some(near) = self.session().map(Session::home).or(recent) else {
+            return PathBuf::new();
+        };
+        let near = std::path::absolute(near).unwrap_or_else(|_| near.into());
+        match purpose {
+            Purpose::SaveSettings | Purpose::LoadSettings => near.with_extension("toml"),
+            Purpose::SaveModel | Purpose::LoadModel => near.with_extension("model"),
+            _ => near.with_file_name(""),
+        }
+    }
+
+    fn replace(&mut self, document: Document) {
+        (self.document, self.replaced, self.demo) = (document, None, None);
+        self.export.forget_clip();
+        self.shell.notices = Notices::default();
+    }
+
+    fn open(&mut self, ctx: &Context, path: &Path) {
+        let purpose = [(Purpose::LoadSettings, "toml"), (Purpose::LoadModel, "model")]
+            .into_iter()
+            .find_map(|(purpose, extension)| has_extension(path, &[extension]).then_some(purpose));
+        match (purpose, &mut self.document) {
+            (Some(purpose), Document::Video(video)) => {
+                video.run(Command::Use(purpose, path.into()), &mut self.shell);
+            }
+            (Some(_), _) => self.shell.notices.fail(anyhow::anyhow!(
+                "{} holds settings or a background model: open its video first",
+                path.display()
+            )),
+            (None, _) if has_extension(path, &["csv", "tsv", "txt"]) => {
+                self.replace(Document::Table(TableView::open(path, ctx).into()));
+                if path.is_file() {
+                    self.shell.preferences.remember(path);
+                }
+            }
+            (None, _) => {
+                // A labelled sequence, such as the demo, keeps its frames one level down.
+                let frames = Some(path.join("input")).filter(|frames| frames.is_dir());
+                let video = VideoView::open(ctx, frames.as_deref().unwrap_or(path));
+                let old = std::mem::replace(&mut self.document, Document::Video(video.into()));
+                self.replaced.get_or_insert(old);
+                self.demo = None;
+                self.export.forget_clip();
+                self.shell.notices = Notices::default();
+            }
+        }
+    }
+
+    fn follow_opening(&mut self, ctx: &Context) {
+        match self.shell.notices.attend(&mut self.demo, |()| ()) {
+            Some(Ok(path)) => self.open(ctx, &path),
+            Some(Err(error)) => self.shell.notices.fail(error),
+            None => {}
+        }
+        let (Some(_), Document::Video(video)) = (&self.replaced, &self.document) else { return };
+        let (session, preferences) = (&video.session, &mut self.shell.preferences);
+        if session.clip().is_some() {
+            preferences.remember(session.home());
+            self.replaced = None;
+        } else if let Some(halt) = session.halt() {
+            preferences.recent.retain(|path| path != session.home());
+            if let Halt::Failed(message) = halt {
+                self.shell.notices.fail(anyhow::anyhow!("{message}"));
+            }
+            self.document = self.replaced.take().unwrap_or_default();
+        }
+    }
+
+    fn follow_window(&mut self, ctx: &Context, name: Option<String>) {
+        let title = name.map_or("Backplate".into(), |name| format!("{name} – Backplate"));
+        if title != self.title {
+            ctx.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+        let preferences = &mut self.shell.preferences;
+        let (maximized, fullscreen) =
+            ctx.input(|it| (it.viewport().maximized, it.viewport().fullscreen));
+        (preferences.scale, preferences.is_maximized) =
+            (ctx.zoom_factor(), maximized == Some(true));
+        if !preferences.is_maximized && fullscreen != Some(true) {
+            preferences.window_size = (ctx.viewport_rect().size() * ctx.zoom_factor()).into();
+        }
+    }
+
+    fn is_exporting(&self) -> bool {
+        self.export.is_running()
+            || matches!(&self.document, Document::Table(it) if it.is_exporting())
+    }
+
+    fn closing_ui(&mut self, ctx: &Context) {
+        if ctx.input(|input| input.viewport().close_requested()) && self.is_exporting() {
+            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+            self.closing = Some(Closing::Asking);
+        }
+        let Some(closing) = self.closing else { return };
+        if !self.is_exporting() {
+            self.closing = None;
+            // After a failure the window stays, to say so.
+            if closing == Closing::Now || !self.export.has_failed() {
+                ctx.send_viewport_cmd(ViewportCommand::Close);
+            }
+            return;
+        }
+        let modal =
+            Modal::new(Id::unique("closing")).frame(widgets::dialog_frame(ctx)).show(ctx, |ui| {
+                ui.set_width(440.0);
+                ui.heading("An export is still running");
+                ui.label(match closing {
+                    Closing::Asking => "If you stop it, none of its files are written.",
+                    Closing::AfterExport => "Backplate quits when it is done.",
+                    Closing::Now => "Stopping it…",
+                });
+                widgets::dialog_buttons(ui, |ui| {
+                    if closing == Closing::Asking
+                        && ui.add(widgets::primary("Quit when it is done")).clicked()
+                    {
+                        self.closing = Some(Closing::AfterExport);
+                    }
+                    if ui.button("Stop it and quit").clicked() {
+                        self.closing = Some(Closing::Now);
+                        self.export.cancel();
+                        self.document = Document::Nothing;
+                    }
+                    ui.button("Stay").clicked()
+                })
+            });
+        if modal.inner || modal.should_close() {
+            self.closing = None;
+        }
+    }
+}
+
+impl eframe::App for Window {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.show(ui);
+    }
+
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        if let Err(error) = self.shell.preferences.save(&self.shell.folder) {
+            eprintln!("warning: the preferences are not saved: {error:#}");
+        }
+    }
+}
