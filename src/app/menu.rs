@@ -72,7 +72,7 @@ fn file_ui(ui: &mut Ui, shell: &mut Shell, session: Option<&Session>, is_open: b
     C::Choose(Purpose::SaveModel).menu_ui(ui, session.is_some_and(Session::is_fitted), queue);
     ui.separator();
     C::Export.menu_ui(ui, is_open, queue);
-    C::CopyAsCommand.menu_ui(ui, is_open, queue);
+    C::CopyCommandLine.menu_ui(ui, is_open, queue);
     ui.separator();
     C::Close.menu_ui(ui, is_open, queue);
     C::Quit.menu_ui(ui, true, queue);

@@ -17,9 +17,11 @@ const PATIENCE: Duration = Duration::from_secs(600);
 const THRESHOLDS: usize = 21;
 const SEEKS: usize = 300;
 
+type Act = Box<dyn FnOnce(&mut Session) + Send>;
+
 /// A change, and the state of the window that answers it.
 struct Step {
-    act: Option<Box<dyn FnOnce(&mut Session) + Send>>,
+    act: Option<Act>,
     is_done: Box<dyn Fn(&Session) -> bool + Send>,
 }
 

@@ -176,7 +176,7 @@ impl Window {
             (Command::Export, Document::Video(video)) => {
                 self.export.open(&video.session, &self.shell.preferences);
             }
-            (Command::CopyAsCommand, Document::Video(video)) => {
+            (Command::CopyCommandLine, Document::Video(video)) => {
                 self.export.copy_command(ctx, &video.session, &mut self.shell);
             }
             (command, Document::Video(video)) => video.run(command, &mut self.shell),

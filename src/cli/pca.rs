@@ -6,8 +6,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::Context;
-
 use super::terminal::Terminal;
 use crate::pipeline::table_analysis::{
     Analysis, ChartChoices, Choices, Method, Outputs, RowClass, Scaling, default_columns,

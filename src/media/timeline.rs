@@ -10,7 +10,7 @@ pub struct Timeline {
 
 impl Timeline {
     /// `times_s` starts at 0 and never falls. The last frame lasts for one period of `fps`.
-    pub(super) fn new(times_s: Vec<f64>, fps: f64, keyframes: Vec<usize>) -> Self {
+    pub fn new(times_s: Vec<f64>, fps: f64, keyframes: Vec<usize>) -> Self {
         let duration_s = times_s.last().map_or(0.0, |last| last + 1.0 / fps);
         Self { times_s, duration_s, keyframes }
     }

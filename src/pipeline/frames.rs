@@ -25,13 +25,6 @@ pub struct Separated {
     pub mask: Mask,
 }
 
-impl Separated {
-    pub fn new(frame: Arc<Frame>, background: &Background, masker: &Masker) -> Self {
-        let estimate = background.estimate(&frame);
-        Self { mask: masker.mask(&frame.planes, &estimate), frame, estimate }
-    }
-}
-
 /// Where the time of a pass went. Stages overlap, and all but `decode` add up over threads.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct StageTimes {

@@ -28,4 +28,4 @@ pub use model::{Estimate, Model};
 pub use noise::NOISE_STEPS_PER_LEVEL;
 pub use rank::largest_rank;
 pub use store::ModelFileError;
-pub use thumbnail::{Plane, round_small};
+pub use thumbnail::round_small;

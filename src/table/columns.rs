@@ -39,6 +39,7 @@ pub struct Column {
 pub struct Table {
     pub path: PathBuf,
     pub columns: Vec<Column>,
+    #[cfg(test)]
     pub has_header: bool,
     /// What was passed over or assumed, for the user to see.
     pub notes: Vec<String>,
@@ -104,7 +105,15 @@ impl Table {
             let kind = if is_row_names { Kind::RowNames } else { reading.kind(heading) };
             columns.push(Column { name, kind, values: reading.values, position });
         }
-        Ok(Self { path: path.into(), columns, has_header, notes, cells, rows })
+        Ok(Self {
+            path: path.into(),
+            columns,
+            #[cfg(test)]
+            has_header,
+            notes,
+            cells,
+            rows,
+        })
     }
 
     pub fn row_count(&self) -> usize {

@@ -11,7 +11,8 @@ mod number;
 use std::borrow::Cow;
 
 pub use columns::{Column, Kind, Table};
-pub use error::TableError;
+#[cfg(test)]
+use error::TableError;
 pub use matrix::{DenseMatrix, MatrixFormat, Values, read_matrix, write_matrix};
 pub use npy::NpyWriter;
 

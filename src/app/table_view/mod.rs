@@ -68,7 +68,7 @@ impl TableView {
         let State::Open(workbench) = &mut self.state else { return };
         match command {
             Command::Export if workbench.current().is_some() => workbench.export.open(),
-            Command::CopyAsCommand => ctx.copy_text(workbench.controls.command()),
+            Command::CopyCommandLine => ctx.copy_text(workbench.controls.command()),
             _ => {}
         }
     }

@@ -58,7 +58,7 @@ pub fn text_ui(
     let mut draft =
         draft.unwrap_or_else(|| Draft { text: value.into(), over: value.into(), refusal: None });
     let field = TextEdit::singleline(&mut draft.text).id(id.with("field")).hint_text(hint);
-    let response = ui.add_sized(vec2(width, 22.0), field.vertical_align(Align::Center));
+    let response = ui.add_sized(vec2(width, 22.0), field.align(egui::Align2::LEFT_CENTER));
     if response.lost_focus() {
         let is_dropped =
             draft.text.trim() == value || ui.input(|it| it.key_pressed(egui::Key::Escape));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use egui::{Align2, CursorIcon, FontId, Mesh, Painter, PointerButton, Rect, Response, Role, Sense};
+use egui::{Align2, CursorIcon, FontId, Mesh, Painter, PointerButton, Rect, Response, Sense};
 use egui::{Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
 
 use crate::app::theme;

@@ -92,10 +92,6 @@ impl Session {
         }
     }
 
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
     /// The file or folder that the recording is known by. A labelled sequence has its frames in a
     /// folder that is always called `input`.
     pub fn home(&self) -> &Path {

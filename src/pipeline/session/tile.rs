@@ -110,8 +110,8 @@ mod tests {
         let tile =
             Sight { visible: WHOLE, width_px: 2.5, max_side: MAX_SIDE }.crop(5, 3).tile(&picture);
         let means = [(5, 10), (25, 10), (40, 10), (5, 40), (25, 40), (40, 40)];
-        assert_eq!(tile.image.pixels, means.map(|(r, g)| Color32::from_rgb(r, g, 7)));
-        assert_eq!((tile.image.size, tile.place), ([3, 2], WHOLE));
+        assert_eq!(tile.image.pixels(), means.map(|(r, g)| Color32::from_rgb(r, g, 7)));
+        assert_eq!((tile.image.resolution(), tile.place), ([3, 2], WHOLE));
     }
 
     #[test]
