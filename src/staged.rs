@@ -1,6 +1,6 @@
 //! Outputs that appear whole or not at all: written under a temporary name, then renamed.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -21,9 +21,8 @@ impl Replace {
 
     /// Refuses a target that is an input, or that exists and may not be replaced.
     pub fn check(&self, target: &Path) -> Result<(), OutputError> {
-        let is_target = |input: &PathBuf| same_file::is_same_file(input, target).unwrap_or(false);
-        let is_its_folder =
-            |input: &PathBuf| same_file::is_same_file(input, parent_of(target)).unwrap_or(false);
+        let is_target = |input: &PathBuf| is_same(input, target);
+        let is_its_folder = |input: &PathBuf| is_same(input, parent_of(target));
         if self.inputs.iter().any(is_target) {
             Err(OutputError::IsInput(target.into()))
         } else if has_image_extension(target) && self.inputs.iter().any(is_its_folder) {
@@ -45,8 +44,12 @@ pub enum OutputError {
     IsInput(PathBuf),
     #[error("{0} would lie among the input's frames: choose another folder for the output")]
     InInputFolder(PathBuf),
-    #[error("{0} is a folder or a device, not a file: choose another name for the output")]
+    #[error(
+        "{0} is not a file, but a folder, pipe, device or link to one: choose another name for the output"
+    )]
     NotAFile(PathBuf),
+    #[error("{0} is a link that leads nowhere: remove it, or choose another name for the output")]
+    BrokenLink(PathBuf),
     #[error("cannot write {path}: {cause}{}", remedy(cause))]
     Write { path: PathBuf, cause: io::Error },
 }
@@ -65,6 +68,7 @@ fn remedy(cause: &io::Error) -> &'static str {
         io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
             "; choose a folder that you can write to"
         }
+        io::ErrorKind::NotADirectory | io::ErrorKind::InvalidFilename => "; choose another name",
         _ => "",
     }
 }
@@ -74,39 +78,90 @@ pub fn parent_of(target: &Path) -> &Path {
     target.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// The nearest place above `target` that exists. An output is staged there, so that a failure
+/// leaves no empty folders.
+pub fn nearest_folder(target: &Path) -> &Path {
+    let exists = |place: &&Path| place.symlink_metadata().is_ok();
+    parent_of(target).ancestors().find(exists).unwrap_or(Path::new("."))
+}
+
+/// Whether two paths lead to one file or folder.
+pub fn is_same(a: &Path, b: &Path) -> bool {
+    // Comparing opens both, and opening a pipe waits for a writer.
+    [a, b].iter().all(|path| path.is_file() || path.is_dir())
+        && same_file::is_same_file(a, b).unwrap_or(false)
+}
+
+/// Where the bytes of `target` belong: a link is followed, not replaced. It fails on a link that
+/// leads nowhere, and on a name that the file system cannot take.
+pub fn destination(target: &Path) -> Result<PathBuf, OutputError> {
+    match target.symlink_metadata() {
+        Ok(entry) if entry.is_symlink() => {
+            target.canonicalize().map_err(|_| OutputError::BrokenLink(target.into()))
+        }
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+            Err(OutputError::write(target, cause))
+        }
+        _ => Ok(target.into()),
+    }
+}
+
 /// Whether a file of this name counts as a frame of the folder that it lies in.
 pub fn has_image_extension(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     ["png", "jpg", "jpeg", "bmp", "tif", "tiff"].iter().any(|it| extension.eq_ignore_ascii_case(it))
 }
 
+const TEMPORARY_PREFIX: &str = ".backplate-";
+const TEMPORARY_SUFFIX: &str = ".partial";
+
 /// Makes hidden names that cannot be taken for a finished output.
 pub fn temporary_name() -> tempfile::Builder<'static, 'static> {
     let mut builder = tempfile::Builder::new();
-    builder.prefix(".backplate-").suffix(".partial");
+    builder.prefix(TEMPORARY_PREFIX).suffix(TEMPORARY_SUFFIX);
     builder
+}
+
+/// Removes what killed runs left in `folder`. No other run may be writing there.
+pub fn remove_leftovers(folder: &Path) -> io::Result<()> {
+    for entry in folder.read_dir()? {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if name.starts_with(TEMPORARY_PREFIX) && name.ends_with(TEMPORARY_SUFFIX) {
+            let is_folder = entry.file_type()?.is_dir();
+            if is_folder {
+                fs::remove_dir_all(entry.path())
+            } else {
+                fs::remove_file(entry.path())
+            }?;
+        }
+    }
+    Ok(())
 }
 
 /// A file being written beside its target. Dropping it removes it and leaves the target as it was.
 #[derive(Debug)]
 pub struct StagedFile {
     target: PathBuf,
+    destination: PathBuf,
+    overwrite: bool,
     file: BufWriter<NamedTempFile>,
 }
 
 impl StagedFile {
     /// Call this before the work starts, so that a bad target costs no waiting.
     pub fn create(target: &Path, replace: &Replace) -> Result<Self, OutputError> {
-        replace.check(target)?;
         if target.exists() && !target.is_file() {
             return Err(OutputError::NotAFile(target.into()));
         }
-        let parent = parent_of(target);
+        replace.check(target)?;
+        let fail = |cause| OutputError::write(target, cause);
+        let destination = destination(target)?;
         // `make_in` gives the usual permissions, where a plain temporary file would be private.
-        let file = std::fs::create_dir_all(parent)
-            .and_then(|()| temporary_name().make_in(parent, |path| File::create_new(path)))
-            .map_err(|cause| OutputError::write(target, cause))?;
-        Ok(Self { target: target.into(), file: BufWriter::new(file) })
+        let file =
+            temporary_name().make_in(nearest_folder(&destination), |path| File::create_new(path));
+        let (file, overwrite) = (BufWriter::new(file.map_err(fail)?), replace.overwrite);
+        Ok(Self { target: target.into(), destination, overwrite, file })
     }
 
     /// Names the target in an error met while writing.
@@ -135,9 +190,18 @@ impl StagedFile {
     /// Puts the file in place.
     pub fn commit(mut self) -> Result<(), OutputError> {
         self.sync()?;
-        let target = self.target;
-        let file = self.file.into_inner().map_err(|cause| OutputError::write(&target, cause))?;
-        file.persist(&target).map(drop).map_err(|cause| OutputError::write(&target, cause))
+        // Something else may have taken the name in the meantime.
+        match self.destination.symlink_metadata() {
+            Ok(entry) if !entry.is_file() => return Err(OutputError::NotAFile(self.target)),
+            Ok(_) if !self.overwrite => return Err(OutputError::Exists(self.target)),
+            // A private file stays private, where the file system has permissions at all.
+            Ok(entry) => _ = self.file.get_ref().as_file().set_permissions(entry.permissions()),
+            Err(_) => {}
+        }
+        let fail = |cause| OutputError::write(&self.target, cause);
+        let file = self.file.into_inner().map_err(|cause| fail(cause.into_error()))?;
+        fs::create_dir_all(parent_of(&self.destination)).map_err(fail)?;
+        file.persist(&self.destination).map(drop).map_err(|cause| fail(cause.error))
     }
 }
 
@@ -165,24 +229,64 @@ mod tests {
     fn an_unfinished_file_leaves_the_earlier_one_alone() {
         let folder = tempfile::tempdir().unwrap();
         let target = folder.path().join("out.csv");
-        std::fs::write(&target, "earlier").unwrap();
+        fs::write(&target, "earlier").unwrap();
 
         let mut file = StagedFile::create(&target, &Replace::ANYTHING).unwrap();
         file.write_all(b"half").unwrap();
         drop(file);
 
-        assert_eq!(std::fs::read_to_string(&target).unwrap(), "earlier");
-        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+        assert_eq!(fs::read_to_string(&target).unwrap(), "earlier");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
 
     #[test]
     fn an_input_is_never_replaced() {
         let folder = tempfile::tempdir().unwrap();
         let input = folder.path().join("in.csv");
-        std::fs::write(&input, "data").unwrap();
+        fs::write(&input, "data").unwrap();
         let replace = Replace { overwrite: true, inputs: vec![input] };
 
         let refusal = StagedFile::create(&folder.path().join("./in.csv"), &replace);
         assert!(matches!(refusal, Err(OutputError::IsInput(_))));
+    }
+
+    #[test]
+    fn folders_appear_only_with_the_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let target = folder.path().join("a/b/out.csv");
+        let create = || StagedFile::create(&target, &Replace::default()).unwrap();
+        drop(create());
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+
+        let (first, second) = (create(), create());
+        first.commit_bytes(b"first").unwrap();
+        assert!(matches!(second.commit_bytes(b"second"), Err(OutputError::Exists(_))));
+        assert_eq!(fs::read(&target).unwrap(), b"first");
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_link_is_followed_and_never_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let (link, file) = (folder.path().join("link.csv"), folder.path().join("file.csv"));
+        std::os::unix::fs::symlink(&file, &link).unwrap();
+        let refusal = StagedFile::create(&link, &Replace::ANYTHING);
+        assert!(matches!(refusal, Err(OutputError::BrokenLink(_))));
+
+        fs::write(&file, "earlier").unwrap();
+        StagedFile::create(&link, &Replace::ANYTHING).unwrap().commit_bytes(b"new").unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(fs::read(&file).unwrap(), b"new");
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_link_made_during_the_work_is_not_replaced_either() {
+        let folder = tempfile::tempdir().unwrap();
+        let target = folder.path().join("out.csv");
+        let file = StagedFile::create(&target, &Replace::ANYTHING).unwrap();
+        std::os::unix::fs::symlink("elsewhere", &target).unwrap();
+        assert!(matches!(file.commit(), Err(OutputError::NotAFile(_))));
+        assert!(target.is_symlink());
     }
 }

@@ -1,9 +1,11 @@
 //! The command line: arguments in, text out.
 
+mod batch;
 mod bench;
 mod decompose;
 mod demo;
 mod eval;
+mod manual;
 mod pca;
 mod settings;
 mod subtract;
@@ -42,6 +44,8 @@ struct Arguments {
 enum Command {
     /// Split one video or folder of images into background and foreground
     Subtract(subtract::Arguments),
+    /// Split many videos or folders of images, each into a folder of its own
+    Batch(batch::Arguments),
     /// Score masks against ground truth
     Eval(eval::Arguments),
     /// Split any matrix into a low-rank and a sparse part
@@ -58,6 +62,10 @@ enum Command {
     #[cfg(feature = "gui")]
     #[command(hide = true)]
     TimeWindow { input: PathBuf },
+    /// Print the script that completes these commands in a shell
+    Completions(manual::Completions),
+    /// Write the man pages
+    Man(manual::Pages),
 }
 
 /// The whole of the `backplate` executable. Not part of the library's promised interface.
@@ -85,6 +93,7 @@ fn run(arguments: Arguments, terminal: &Terminal) -> anyhow::Result<ExitCode> {
     terminal.cancel_on_interrupt()?;
     match command {
         Command::Subtract(arguments) => subtract::run(&arguments, terminal),
+        Command::Batch(arguments) => batch::run(&arguments, terminal),
         Command::Eval(arguments) => eval::run(&arguments, terminal),
         Command::Decompose(arguments) => decompose::run(&arguments, terminal),
         Command::Train(arguments) => train::run(&arguments, terminal),
@@ -95,6 +104,8 @@ fn run(arguments: Arguments, terminal: &Terminal) -> anyhow::Result<ExitCode> {
         Command::TimeWindow { input } => {
             terminal.print(&format!("{:#}\n", crate::app::time(input)?)).map(|()| ExitCode::SUCCESS)
         }
+        Command::Completions(arguments) => arguments.print(),
+        Command::Man(arguments) => arguments.write(),
     }
 }
 

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -11,6 +12,8 @@ use crate::progress::Monitor;
 
 /// The shell's status for a process ended by Ctrl-C.
 const INTERRUPTED: i32 = 130;
+/// Wrappers such as `timeout` deliver one Ctrl-C twice, within this time.
+const ECHO: Duration = Duration::from_millis(100);
 
 /// The [`Monitor`] of every subcommand. Only results go to standard output.
 pub struct Terminal {
@@ -25,14 +28,20 @@ impl Terminal {
         Self { bar, quiet, interrupted: Arc::default() }
     }
 
-    /// The first Ctrl-C cancels, so that temporary files are removed. The second ends at once.
-    pub fn cancel_on_interrupt(&self) -> Result<(), ctrlc::Error> {
-        let interrupted = Arc::clone(&self.interrupted);
-        ctrlc::set_handler(move || {
-            if interrupted.swap(true, Ordering::Relaxed) {
+    /// The first Ctrl-C, or a scheduler's SIGTERM, cancels, so that temporary files are removed. A
+    /// second Ctrl-C ends at once. SIGHUP is left as it is, for `nohup`.
+    pub fn cancel_on_interrupt(&self) -> anyhow::Result<()> {
+        signal_hook::flag::register(signal_hook::consts::SIGTERM, Arc::clone(&self.interrupted))?;
+        // A limit on the size of files then fails a write, as a full disk does.
+        #[cfg(unix)]
+        signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
+        let (interrupted, mut first) = (Arc::clone(&self.interrupted), None);
+        Ok(ctrlc::set_handler(move || {
+            interrupted.store(true, Ordering::Relaxed);
+            if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
                 std::process::exit(INTERRUPTED);
             }
-        })
+        })?)
     }
 
     /// A line that `--quiet` drops.
@@ -49,6 +58,11 @@ impl Terminal {
             Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
             written => written.context("cannot print the results"),
         }
+    }
+
+    /// A failure that does not end the command.
+    pub fn error(&self, message: &str) {
+        self.bar.suspend(|| eprintln!("error: {message}"));
     }
 
     /// Removes the progress bar, before results are printed.

@@ -26,6 +26,11 @@ fn bytes_needed(plan: &Plan, format: &Format, settings: &FitSettings) -> u64 {
     fitting + (kept + FRAMES_IN_FLIGHT * format.bytes()) as u64
 }
 
+/// Whether the sample, and so the result, depends on the budget.
+pub fn shrinks_to_fit(settings: &FitSettings) -> bool {
+    !matches!(settings.solver, Solver::Lrpca) && settings.sample == SampleSize::Auto
+}
+
 /// The bytes that fitting leaves free, or the refusal. Solvers that make dense copies of the
 /// matrix get a smaller sample instead, unless its size was given.
 pub fn reserve(
@@ -36,7 +41,7 @@ pub fn reserve(
     monitor: &dyn Monitor,
 ) -> Result<u64, Error> {
     let (format, wanted) = (clip.format(), plan.sample);
-    let is_dense = !matches!(settings.solver, Solver::Lrpca) && settings.sample == SampleSize::Auto;
+    let is_dense = shrinks_to_fit(settings);
     let needed_in_full = bytes_needed(plan, format, settings);
     while is_dense && plan.sample > FEWEST_SHRUNK && bytes_needed(plan, format, settings) > budget {
         plan.sample -= 1;

@@ -1,6 +1,7 @@
 //! What the window and the command line share.
 
 mod backgrounds;
+pub mod batch;
 mod budget;
 mod camera_watch;
 mod clip;

@@ -42,7 +42,7 @@ pub struct Subtraction {
 /// Why a [`Subtraction`] failed. Its message names the file, the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
-pub struct SubtractError(Error);
+pub struct SubtractError(pub(super) Error);
 
 impl SubtractError {
     /// Whether the monitor asked to stop.

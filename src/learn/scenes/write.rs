@@ -1,6 +1,6 @@
 //! A scene as a labelled sequence, laid out as CDnet's are.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use rayon::prelude::*;
@@ -15,8 +15,8 @@ const PARTS: [&str; 3] = ["temporalROI.txt", "groundtruth", "input"];
 impl Scene {
     /// Writes `input/in000001.png` and `groundtruth/gt000001.png` onwards, replacing nothing.
     pub fn write(&self, folder: &Path) -> Result<(), OutputError> {
-        if let Some(taken) = PARTS.iter().map(|part| folder.join(part)).rfind(|path| path.exists())
-        {
+        let is_taken = |path: &PathBuf| path.symlink_metadata().is_ok();
+        if let Some(taken) = PARTS.iter().map(|part| folder.join(part)).rfind(is_taken) {
             let cause = io::Error::other("it already exists; choose another folder");
             return Err(OutputError::write(&taken, cause));
         }

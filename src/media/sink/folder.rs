@@ -28,7 +28,8 @@ pub struct Folder {
 fn contents(folder: &Path) -> io::Result<(Vec<OsString>, Vec<OsString>)> {
     let names: io::Result<Vec<_>> =
         folder.read_dir()?.map(|entry| Ok(entry?.file_name())).collect();
-    let is_warning = |path: &Path| fs::read(path).is_ok_and(|text| text == WARNING.as_bytes());
+    let is_warning =
+        |path: &Path| path.is_file() && fs::read(path).is_ok_and(|text| text == WARNING.as_bytes());
     Ok(names?.into_iter().partition(|name| {
         let path = folder.join(name);
         is_ours(&path) || (name == WARNING_NAME && is_warning(&path))
@@ -36,19 +37,21 @@ fn contents(folder: &Path) -> io::Result<(Vec<OsString>, Vec<OsString>)> {
 }
 
 fn hidden_folder(parent: &Path) -> io::Result<TempDir> {
-    staged::temporary_name().tempdir_in(parent)
+    // The full error would name the hidden folder, which means nothing to the user.
+    staged::temporary_name().tempdir_in(parent).map_err(|cause| cause.kind().into())
 }
 
 impl Folder {
     pub fn create(target: &Path, frames: usize, replace: &Replace) -> Result<Self, MediaError> {
         let fail = |cause| OutputError::write(target, cause);
         Replace { overwrite: true, ..replace.clone() }.check(target)?;
+        staged::destination(target)?;
         let (mut ours, mut others) = (Vec::new(), Vec::new());
         if target.is_dir() {
             (ours, others) = contents(target).map_err(fail)?;
         } else if target.symlink_metadata().is_ok() {
-            let reason = "it is a file, and a name with no extension means a folder of PNGs; choose \
-                          another name";
+            let reason = "it is not a folder, and a name with no extension means a folder of PNGs; \
+                          choose another name";
             return Err(MediaError::unwritable(target, reason));
         }
         // Hidden files are the desktop's, or other outputs in the making.
@@ -56,17 +59,14 @@ impl Folder {
         if !replace.overwrite && ours.iter().chain(&others).any(is_visible) {
             return Err(OutputError::Exists(target.into()).into());
         }
-        let holds = |input: &&PathBuf| {
-            same_file::is_same_file(staged::parent_of(input), target).unwrap_or(false)
-                && is_ours(input)
-        };
+        let holds =
+            |input: &&PathBuf| staged::is_same(staged::parent_of(input), target) && is_ours(input);
         if let Some(input) = replace.inputs.iter().find(holds) {
             return Err(OutputError::IsInput(input.clone()).into());
         }
         // Inside an existing folder, it is on the right disk even if that is a mount point.
-        let parent = if target.is_dir() { target } else { staged::parent_of(target) };
-        let staging =
-            fs::create_dir_all(parent).and_then(|()| hidden_folder(parent)).map_err(fail)?;
+        let parent = if target.is_dir() { target } else { staged::nearest_folder(target) };
+        let staging = hidden_folder(parent).map_err(fail)?;
         let foreign = others.iter().map(|name| name.to_ascii_lowercase()).collect();
         let folder = Self { target: target.into(), staging, overwrite: replace.overwrite, foreign };
         if !folder.foreign.is_empty() {
@@ -95,6 +95,7 @@ impl Folder {
     pub fn commit(self) -> Result<(), MediaError> {
         let fail = |cause| OutputError::write(&self.target, cause);
         if !self.target.exists() {
+            fs::create_dir_all(staged::parent_of(&self.target)).map_err(fail)?;
             return Ok(fs::rename(self.staging.path(), &self.target).map_err(fail)?);
         }
         let target = self.target.canonicalize().map_err(fail)?;
@@ -145,7 +146,8 @@ fn swap(new: &Path, target: &Path) -> io::Result<bool> {
 /// Moves the `earlier` files out of `target` and those of `new` in, under a warning.
 fn exchange_files(new: &Path, target: &Path, earlier: &[OsString]) -> io::Result<()> {
     let warning = target.join(WARNING_NAME);
-    let is_warning_ours = !warning.exists() || earlier.iter().any(|name| name == WARNING_NAME);
+    let is_warning_ours =
+        warning.symlink_metadata().is_err() || earlier.iter().any(|name| name == WARNING_NAME);
     if is_warning_ours {
         fs::write(&warning, WARNING)?;
     }

@@ -77,29 +77,37 @@ enum Staged {
     File(StagedFile),
 }
 
+/// The extension in lower case, unless the target is a folder.
+fn file_kind(target: &Path) -> Option<String> {
+    let is_folder =
+        target.is_dir() || target.as_os_str().to_string_lossy().ends_with(std::path::is_separator);
+    Some(target.extension().filter(|_| !is_folder)?.to_string_lossy().to_lowercase())
+}
+
 impl Sink {
+    /// Whether the target means a folder of PNGs.
+    pub fn is_folder(target: &Path) -> bool {
+        file_kind(target).is_none()
+    }
+
     /// Checks the target and starts the output. Call this before the work starts.
     pub fn create(target: &Path, spec: &SinkSpec, replace: &Replace) -> Result<Self, MediaError> {
         check_size(target, (spec.width, spec.height))?;
         let fail = |cause| OutputError::write(target, cause);
-        let is_named_as_folder =
-            target.as_os_str().to_string_lossy().ends_with(std::path::is_separator);
-        let extension = target.extension().filter(|_| !is_named_as_folder);
-        let extension = extension.map(|extension| extension.to_string_lossy().to_lowercase());
-        let writer = match extension.as_deref() {
+        let writer = match file_kind(target).as_deref() {
             Some("tif" | "tiff") => {
                 let mut file = StagedFile::create(target, replace)?;
                 Writer::Stack(Mutex::new((Stack::start(&mut file).map_err(fail)?, file)))
             }
             Some(extension @ ("mkv" | "avi" | "mp4")) => movie(target, extension, spec, replace)?,
-            Some(unknown) if !target.is_dir() => {
+            Some(unknown) => {
                 let reason = format!(
                     "frames cannot be written as .{unknown}; use .mkv, .avi, .tif or .mp4, or, for a \
                      folder of PNGs, a name with no extension or ending in /"
                 );
                 return Err(MediaError::unwritable(target, reason));
             }
-            _ => Writer::Folder(Folder::create(target, spec.frames, replace)?),
+            None => Writer::Folder(Folder::create(target, spec.frames, replace)?),
         };
         Ok(Self { target: target.into(), spec: spec.clone(), writer })
     }

@@ -68,6 +68,11 @@ pub fn is_still(path: &Path) -> bool {
     }
 }
 
+/// Whether a file is a TIFF of several pages.
+pub fn is_stack(path: &Path) -> bool {
+    Stack::open(path).is_ok_and(|stack| stack.len() > 1)
+}
+
 enum Store {
     Files(Vec<PathBuf>),
     Stack(Stack),

@@ -40,7 +40,9 @@ pub fn decode(path: &Path, arguments: &str) -> Vec<u8> {
 pub fn assert_agrees(source: &Source, frames: &[Frame], step: usize, tolerance: f64) {
     let (path, format) = (source.path(), source.info().format);
     let sampled = format!("-vf select=not(mod(n\\,{step})) -pix_fmt rgb24 -c:v ppm -f image2pipe");
-    let theirs = decode(path, &format!("-sws_flags accurate_rnd+full_chroma_int {sampled}"));
+    // We enlarge chroma by repeating it.
+    let scaling = "-sws_flags neighbor+accurate_rnd+full_chroma_int";
+    let theirs = decode(path, &format!("{scaling} {sampled}"));
     let header = format!("P6\n{} {}\n255\n", format.width, format.height);
     assert!(theirs.starts_with(header.as_bytes()), "{path:?}: size {format:?}");
     let theirs = theirs.chunks(header.len() + 3 * format.pixels());

@@ -190,7 +190,7 @@ fn bad_targets_are_refused_by_name() {
         ("masks.gif", "as .gif"),
         ("input/.", "is an input"),
         ("input/masks.tif", "among the input's frames"),
-        ("file", "it is a file"),
+        ("file", "it is not a folder"),
         ("file/masks", "cannot write"),
     ] {
         let message =

@@ -255,7 +255,7 @@ fn real_files_agree_with_ffmpeg() {
         let listing = decode(path, "-c:v wrapped_avframe -f framecrc");
         let lines = listing.split(|&byte| byte == b'\n');
         assert_eq!(lines.filter(|line| line.starts_with(b"0,")).count(), count, "{path:?}");
-        assert_agrees(&source, &frames, step, 2.0);
+        assert_agrees(&source, &frames, step, 1.0);
         assert_seeks_are_exact(&source, &frames);
         assert_eq!(source.damage(), None, "{path:?}");
     }

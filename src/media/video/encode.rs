@@ -14,6 +14,10 @@ use crate::media::{ColourMatrix, SinkSpec, encode_png};
 
 /// Ticks a second in the timestamps given to the encoder.
 const CLOCK: i32 = 90_000;
+/// The same for a time-lapse, as an MP4 has 31 bits for a frame's length.
+const SLOW_CLOCK: i32 = 1000;
+/// FFmpeg writes no faster AVI.
+const FASTEST_AVI_FPS: f64 = 1000.0;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Container {
@@ -163,9 +167,11 @@ impl Movie {
         spec: &SinkSpec,
     ) -> Result<Self, Error> {
         let mut output = format::output_to_stream(file, None, Some(muxer))?;
-        let (rate, aspect) = (ffi::fraction(spec.fps), ffi::fraction(spec.pixel_aspect));
-        let tick =
-            if container == Container::Avi { rate.invert() } else { Rational::new(1, CLOCK) };
+        let is_avi = container == Container::Avi;
+        let fps = if is_avi { spec.fps.min(FASTEST_AVI_FPS) } else { spec.fps };
+        let (rate, aspect) = (ffi::fraction(fps), ffi::fraction(spec.pixel_aspect));
+        let clock = if fps < 0.01 { SLOW_CLOCK } else { CLOCK };
+        let tick = if is_avi { rate.invert() } else { Rational::new(1, clock) };
         let mut setup = codec::Context::new_with_codec(codec).encoder().video()?;
         setup.set_width(spec.width as u32);
         setup.set_height(spec.height as u32);
@@ -207,14 +213,15 @@ impl Movie {
         stream.set_avg_frame_rate(rate);
         ffi::set_pixel_aspect(&mut stream, aspect);
         // With no random identifiers, equal frames make equal files.
-        output.write_header_with(Dictionary::from_iter([("fflags", "+bitexact")]))?;
-        let period = (1.0 / spec.fps / f64::from(tick)).round().max(1.0) as i64;
+        let options = [("fflags", "+bitexact"), ("video_track_timescale", &clock.to_string())];
+        output.write_header_with(Dictionary::from_iter(options))?;
+        let period = (1.0 / fps / f64::from(tick)).round().max(1.0) as i64;
         Ok(Self { container, output, encoder, tick, period, latest: None })
     }
 
     pub fn push(&mut self, content: Content, time_s: f64) -> io::Result<()> {
         let earliest = self.latest.map_or(0, |latest| latest + 1);
-        let stated = (time_s * f64::from(CLOCK)).round() as i64;
+        let stated = (time_s / f64::from(self.tick)).round() as i64;
         let has_constant_rate = self.container == Container::Avi;
         self.latest = Some(if has_constant_rate { earliest } else { earliest.max(stated) });
         match content {

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::output::{Output, extension};
-use crate::media::Format;
+use crate::media::{Format, Sink};
 use crate::pipeline::settings::size_text;
 use crate::pipeline::{Error, Picture, Settings};
 use crate::progress::Monitor;
-use crate::staged::{Replace, parent_of};
+use crate::staged::{Replace, nearest_folder, parent_of};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Targets {
@@ -49,6 +49,19 @@ impl Targets {
             }
             taken.push((output, place));
         }
+        for (output, path) in &self.paths {
+            let is_file = output.picture().is_none() || !Sink::is_folder(path);
+            let place = resolved(path);
+            let lies_inside = |other: &PathBuf| *other != place && other.starts_with(&place);
+            if let Some((other, _)) = taken.iter().find(|(_, it)| is_file && lies_inside(it)) {
+                return Err(Error::Conflict(format!(
+                    "--{} lies inside {}, which is the file of --{}: give each its own place",
+                    other.flag(),
+                    path.display(),
+                    output.flag()
+                )));
+            }
+        }
         let inputs =
             settings.input_files().chain([input.into()]).chain(self.protected.clone()).collect();
         Ok(Replace { overwrite: self.overwrite, inputs })
@@ -65,7 +78,8 @@ impl Targets {
             .max_by_key(|(output, path)| output.estimated_bytes(path, format, frames));
         let Some((_, path)) = largest else { return };
         let needed = self.estimated_bytes(format, frames);
-        if let Some(free) = fs4::available_space(parent_of(path)).ok().filter(|&free| free < needed)
+        if let Some(free) =
+            fs4::available_space(nearest_folder(path)).ok().filter(|&free| free < needed)
         {
             let (needed, free) = (size_text(needed), size_text(free));
             monitor.warning(&format!(

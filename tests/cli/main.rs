@@ -1,0 +1,11 @@
+//! The executable, tried from the outside. One binary holds all modules, as each takes long to link.
+
+mod batch;
+mod inputs;
+mod outputs;
+mod pca;
+mod safety;
+mod settings;
+mod support;
+#[cfg(feature = "video")]
+mod videos;
