@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 say() { printf '%s\n' "$*" >&2; }
 fail() { say "error: $*"; exit 1; }
 
-# The packages that a manager has for a purpose: build, window, test or lint.
+# The packages that a manager has for a purpose: build, window, test, lint or deb.
 packages_for() {
     case $1/$2 in
         apt-get/build) echo build-essential pkg-config clang libclang-dev \
@@ -15,6 +15,7 @@ packages_for() {
             libx11-xcb1 libxcursor1 libxi6 ;;
         apt-get/test) echo ffmpeg xvfb xauth xdotool ;;
         apt-get/lint) echo python3-venv ;;
+        apt-get/deb) echo dpkg-dev gettext-base ;;
         # Files, not names: Fedora's FFmpeg and RPM Fusion's are different packages.
         dnf/build) echo gcc /usr/bin/pkg-config clang clang-devel \
             pkgconfig\(lib{avcodec,avformat,avutil,avfilter,swscale}\) ;;

@@ -100,19 +100,15 @@ fn write_header(
 #[derive(Debug)]
 pub struct NpyWriter {
     file: StagedFile,
-    shape: Vec<usize>,
-    header_bytes: u64,
+    announced: usize,
     written: usize,
 }
 
 impl NpyWriter {
-    /// The first axis of `shape` is an upper bound: it ends as the number of slices appended.
     pub fn new(mut file: StagedFile, shape: &[usize]) -> Result<Self, OutputError> {
         let dtype = <f32 as npyz::AutoSerialize>::default_dtype();
-        let header_bytes = write_header(&mut file, dtype, shape, Order::C)
-            .and_then(|()| file.stream_position())
-            .map_err(|cause| file.error(cause))?;
-        Ok(Self { file, shape: shape.into(), header_bytes, written: 0 })
+        write_header(&mut file, dtype, shape, Order::C).map_err(|cause| file.error(cause))?;
+        Ok(Self { file, announced: shape.iter().product(), written: 0 })
     }
 
     pub fn append(&mut self, values: &[f32]) -> Result<(), OutputError> {
@@ -120,29 +116,12 @@ impl NpyWriter {
         self.file.write_all(bytemuck::cast_slice(values)).map_err(|cause| self.file.error(cause))
     }
 
-    /// Puts the file in place.
-    pub fn finish(mut self) -> Result<(), OutputError> {
-        if self.written != self.shape.iter().product::<usize>() {
-            self.shorten().map_err(|cause| self.file.error(cause))?;
+    /// The whole file, still under its temporary name.
+    pub fn finish(mut self) -> Result<StagedFile, OutputError> {
+        if self.written != self.announced {
+            let cause = format!("it got {} of its {} values", self.written, self.announced);
+            return Err(self.file.error(io::Error::other(cause)));
         }
-        self.file.commit()
-    }
-
-    /// Corrects the first axis in the header, for a clip that ended early.
-    fn shorten(&mut self) -> io::Result<()> {
-        /// The magic string, the version and the header's length.
-        const PREFIX_BYTES: u64 = 10;
-        let slice: usize = self.shape.iter().skip(1).product();
-        if !self.written.is_multiple_of(slice) || self.written > self.shape.iter().product() {
-            let (written, shape) = (self.written, &self.shape);
-            return Err(io::Error::other(format!("{written} values do not fit shape {shape:?}")));
-        }
-        self.shape[0] = self.written / slice;
-        let descr = <f32 as npyz::AutoSerialize>::default_dtype().descr();
-        let shape: String = self.shape.iter().map(|length| format!("{length},")).collect();
-        let text = format!("{{'descr':{descr},'fortran_order':False,'shape':({shape})}}");
-        let width = (self.header_bytes - PREFIX_BYTES - 1) as usize;
-        self.file.seek(io::SeekFrom::Start(PREFIX_BYTES))?;
-        writeln!(self.file, "{text:width$}")
+        self.file.sync().map(|()| self.file)
     }
 }

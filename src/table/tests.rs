@@ -152,7 +152,7 @@ fn a_streamed_array_has_the_slices_that_were_appended() {
         let mut writer = NpyWriter::new(file, &[announced, 2]).unwrap();
         writer.append(&[1.0, 2.0]).unwrap();
         writer.append(&[3.0, 4.0]).unwrap();
-        writer.finish().unwrap();
+        assert_eq!(writer.finish().and_then(StagedFile::commit).is_ok(), announced == 2);
         assert_eq!(read_matrix(&path).unwrap().values, Values::F32(vec![1.0, 3.0, 2.0, 4.0]));
     }
 }

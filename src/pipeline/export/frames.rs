@@ -29,7 +29,6 @@ pub enum Encoded {
 /// An output that is complete, and still under its temporary name.
 pub enum Complete {
     Pictures(Finished),
-    Array(NpyWriter),
     File(StagedFile),
 }
 
@@ -37,7 +36,6 @@ impl Complete {
     pub fn commit(self) -> Result<(), Error> {
         match self {
             Self::Pictures(finished) => finished.commit()?,
-            Self::Array(writer) => writer.finish()?,
             Self::File(file) => file.commit()?,
         }
         Ok(())
@@ -111,7 +109,7 @@ impl FrameWriter {
         Ok(match self.target {
             Target::Pictures(sink) => Complete::Pictures(sink.finish()?),
             Target::Array(writer) => {
-                Complete::Array(writer.into_inner().expect("one thread appends"))
+                Complete::File(writer.into_inner().expect("one thread appends").finish()?)
             }
         })
     }
