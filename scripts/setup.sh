@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # Sourced by the other scripts. Sets $root, and defines `need`.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)

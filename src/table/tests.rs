@@ -144,7 +144,7 @@ fn written_matrices_read_back_exactly() {
 }
 
 #[test]
-fn a_streamed_array_has_the_slices_that_were_appended() {
+fn a_streamed_array_is_written_only_if_it_is_whole() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("s.npy");
     for announced in [2, 1000] {

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, GrayImage, ImageBuffer, Luma};
 
 use crate::support::{
@@ -18,7 +19,13 @@ fn images_are_taken_in_natural_order_and_give_the_masks_their_names() {
     fs::create_dir_all(scratch.path("動画/thumbs")).unwrap();
     for frame in 0..FRAMES {
         let extension = ["png", "BMP", "Tif", "JPG"][frame as usize % 4];
-        picture(frame).save(scratch.path(format!("動画/f{}.{extension}", 990 + frame))).unwrap();
+        let path = scratch.path(format!("動画/f{}.{extension}", 990 + frame));
+        if extension == "JPG" {
+            let encoder = JpegEncoder::new_with_quality(fs::File::create(path).unwrap(), 100);
+            picture(frame).write_with_encoder(encoder).unwrap();
+        } else {
+            picture(frame).save(path).unwrap();
+        }
     }
     scratch.write("動画/Thumbs.db", "x");
     scratch.write("動画/._f990.png", "x");

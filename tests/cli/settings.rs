@@ -51,7 +51,7 @@ fn memory_threads_and_range_change_no_mask_and_no_background() {
     assert_repeatable(&scratch, "clip --fps 10 --window 2.4s");
     #[cfg(feature = "video")]
     {
-        scratch.encode("-g 7 -crf 15 clip.mp4");
+        scratch.encode("-g 7 clip.mp4");
         assert_repeatable(&scratch, "clip.mp4 --window 2.4s");
     }
 }

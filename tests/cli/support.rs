@@ -191,10 +191,10 @@ impl Scratch {
         self.tool("ffmpeg", &format!("-nostdin -y -v error {arguments}"))
     }
 
-    /// Encodes `clip/` at 10 frames a second. The arguments end with the file's name.
+    /// Encodes `clip/` finely, at 10 frames a second. The arguments end with the file's name.
     #[track_caller]
     pub fn encode(&self, arguments: &str) {
-        self.ffmpeg(&format!("-framerate 10 -i clip/%06d.png -threads 1 {arguments}"));
+        self.ffmpeg(&format!("-framerate 10 -i clip/%06d.png -threads 1 -crf 4 {arguments}"));
     }
 
     /// The time of each frame since the first, as FFmpeg reads it.

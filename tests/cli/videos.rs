@@ -16,11 +16,11 @@ fn each_kind_of_video_gives_the_masks_of_its_frames() {
     let cover = "-i clip/000001.png -map 0 -map 1 -c:v:1 png -disposition:v:1 attached_pic";
     for arguments in [
         "-pix_fmt yuv444p odd.mp4",
-        "-pix_fmt yuv420p -c:v libvpx-vp9 -deadline realtime -crf 10 -b:v 0 odd.webm",
+        "-pix_fmt yuv420p -c:v libvpx-vp9 -deadline realtime -b:v 0 odd.webm",
         "-pix_fmt yuv444p10le deep.mkv",
         "-vf scale=out_range=pc:out_color_matrix=bt709 -color_range pc -colorspace bt709 tags.mp4",
         "-vf setsar=2 wide.mov",
-        "-c:v mjpeg -q:v 2 jpeg.avi",
+        "-c:v mjpeg -qmin 1 -q:v 1 jpeg.avi",
         "-c:v libx264 late.ts",
         "-c:v libx264 raw.h264",
         "-live 1 no-duration.mkv",
