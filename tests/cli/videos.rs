@@ -25,12 +25,13 @@ fn each_kind_of_video_gives_the_masks_of_its_frames() {
         "-c:v libx264 raw.h264",
         "-live 1 no-duration.mkv",
         &format!("{UNEVEN} uneven.mkv"),
-        "-f lavfi -i sine=d=5 -map 1 -map 0 sound-first.mp4",
     ] {
         scratch.encode(arguments);
         let name = arguments.rsplit(' ').next().unwrap();
         assert_finds_the_square(&scratch.masks_of(name), name);
     }
+    scratch.ffmpeg("-f lavfi -i sine=d=5 -i odd.mp4 -map 0 -map 1 -c:v copy sound.mp4");
+    assert_finds_the_square(&scratch.masks_of("sound.mp4"), "sound first, and longer");
     scratch.ffmpeg(&format!("-i odd.mp4 {cover} -c:v:0 copy cover.mp4"));
     assert_finds_the_square(&scratch.masks_of("cover.mp4"), "cover art");
 
