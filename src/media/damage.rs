@@ -35,7 +35,7 @@ impl fmt::Display for Damage {
             (true, _) => {
                 write!(out, "cut short or missing a part: about {lost} of {total} frames lost")?
             }
-            (false, 0) => write!(out, "none of {total} frames lost")?,
+            (false, 0) => write!(out, "{read} frames read")?,
             (false, _) => write!(out, "{lost} of {total} frames unreadable and left out")?,
         }
         if let Some(name) = &self.first_lost_file {

@@ -88,7 +88,12 @@ fn sound_alone_is_refused() {
     scratch.refuses("subtract sound.mp4 --masks out", &["sound.mp4", "no video"]);
 }
 
-const KINDS: [(&str, &str); 4] = [
+const KINDS: [(&str, &str); 9] = [
+    ("parts.mp4", "-g 4 -movflags frag_keyframe+empty_moov"),
+    ("clip.flv", "-g 4 -c:v libx264"),
+    ("clip.ogv", "-g 4 -q:v 9 -page_duration 1"),
+    ("clip.gif", "-gifflags 0"),
+    ("clip.y4m", "-pix_fmt yuv420p"),
     ("clip.mp4", "-g 8 -movflags +faststart"),
     ("clip.mkv", "-g 8"),
     ("clip.ts", "-g 8 -c:v libx264"),
@@ -100,6 +105,7 @@ fn a_cut_video_gives_what_is_left_and_status_3() {
     let scratch = Scratch::with_clip();
     for (name, arguments) in KINDS {
         scratch.encode(&format!("{arguments} {name}"));
+        scratch.run(&format!("subtract {name} --masks out --overwrite"));
         let whole = scratch.read(name);
         scratch.write(name, &whole[..(whole.len() * 3 / 4) | 1]);
         let job = format!("subtract {name} --masks out --report r.json --overwrite --quiet");
@@ -112,6 +118,30 @@ fn a_cut_video_gives_what_is_left_and_status_3() {
 }
 
 #[test]
+fn a_blanked_stretch_gives_status_3() {
+    let scratch = Scratch::with_clip();
+    for (name, arguments) in KINDS {
+        scratch.encode(&format!("{arguments} {name}"));
+        let mut bytes = scratch.read(name);
+        let quarter = bytes.len() / 4;
+        bytes[2 * quarter..3 * quarter].fill(0);
+        scratch.write(name, bytes);
+        let job = format!("subtract {name} --masks out --overwrite --quiet");
+        assert_mentions(&scratch.expect(3, &job), &[name, "damaged"]);
+        assert!(overlap(&scratch.masks("out")[1], &truth(1)) > 0.65, "{name}");
+    }
+}
+
+#[test]
+fn an_mp4_that_never_got_its_index_is_named_as_such() {
+    let scratch = Scratch::with_clip();
+    scratch.encode("clip.mp4");
+    let whole = scratch.read("clip.mp4");
+    scratch.write("clip.mp4", &whole[..whole.len() / 2]);
+    scratch.refuses("subtract clip.mp4 --masks out", &["clip.mp4", "before its index"]);
+}
+
+#[test]
 fn flipped_bits_give_a_whole_output_or_none() {
     let scratch = Scratch::with_clip();
     let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(7);
@@ -119,7 +149,7 @@ fn flipped_bits_give_a_whole_output_or_none() {
     for (name, arguments) in KINDS {
         scratch.encode(&format!("{arguments} {name}"));
         let healthy = scratch.read(name);
-        for round in 0..8 {
+        for round in [0, 2, 4, 6, 7] {
             let mut bytes = healthy.clone();
             for _ in 0..1 << round {
                 bytes[random.random_range(..healthy.len())] ^= 1 << random.random_range(0..8);

@@ -6,7 +6,7 @@ use ffmpeg_next::format::context::Input;
 use ffmpeg_next::format::stream::{Disposition, Stream};
 use ffmpeg_next::{Error, Packet, ffi::AV_NOPTS_VALUE, media};
 
-use super::ffi;
+use super::{container, ffi};
 use crate::media::MediaError;
 use crate::media::error::check_size;
 
@@ -49,6 +49,11 @@ impl Mark {
 
     pub fn size(&self) -> usize {
         self.size as usize
+    }
+
+    /// Where in the file the packet ends, if it lies there in one piece.
+    pub fn end(&self) -> u64 {
+        self.byte.max(0) as u64 + u64::from(self.size)
     }
 }
 
@@ -99,7 +104,14 @@ impl Demuxer {
             );
             MediaError::unreadable(path, reason)
         };
-        let mut input = ffi::open_input(path).map_err(|cause| not_video(&cause))?;
+        let mut input = ffi::open_input(path).map_err(|cause| {
+            if !container::is_mp4_without_index(path).unwrap_or(false) {
+                return not_video(&cause);
+            }
+            let reason = "it was cut short before its index was written, and without that no frame \
+                          can be found; copy it again, or repair it with a tool such as untrunc";
+            MediaError::unreadable(path, reason)
+        })?;
         // FFmpeg would draw a text file as a terminal does.
         if ["tty", "bin", "xbin", "adf", "idf"].contains(&input.format().name()) {
             return Err(not_video(&"it looks like text"));

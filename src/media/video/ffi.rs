@@ -29,13 +29,28 @@ const COMPLAINTS: [&str; 11] = [
     "Two slices reporting being the first",
 ];
 
-thread_local! {
-    static CONTAINER_ERRORS: Cell<usize> = const { Cell::new(0) };
+/// How the demuxers of FLV, Ogg, WMV, MXF and GIF say that they stepped over a damaged stretch.
+const LEAPS: [&str; 5] = [
+    "Packet mismatch",
+    "CRC mismatch",
+    "ff asf bad header",
+    "edit unit sync lost",
+    "invalid block label",
+];
+
+/// What demuxers have logged on one thread.
+#[derive(Clone, Copy)]
+pub struct DemuxerLog {
+    pub errors: usize,
+    pub leaps: usize,
 }
 
-/// Errors that demuxers have logged on this thread.
-pub fn container_errors() -> usize {
-    CONTAINER_ERRORS.get()
+thread_local! {
+    static DEMUXER_LOG: Cell<DemuxerLog> = const { Cell::new(DemuxerLog { errors: 0, leaps: 0 }) };
+}
+
+pub fn demuxer_log() -> DemuxerLog {
+    DEMUXER_LOG.get()
 }
 
 /// Prints nothing, and counts complaints. The type of a `va_list` differs between platforms.
@@ -47,12 +62,17 @@ unsafe extern "C" fn on_log<List>(source: *mut c_void, level: c_int, text: *cons
     // either null or set by `count_complaints`.
     unsafe {
         let class = *source.cast::<*const ffi::AVClass>();
-        if class == ffi::avformat_get_class() && level <= ffi::AV_LOG_ERROR {
-            CONTAINER_ERRORS.set(CONTAINER_ERRORS.get() + 1);
+        let text = CStr::from_ptr(text).to_bytes();
+        let is_among = |starts: &[&str]| starts.iter().any(|it| text.starts_with(it.as_bytes()));
+        if class == ffi::avformat_get_class() {
+            let DemuxerLog { errors, leaps } = DEMUXER_LOG.get();
+            DEMUXER_LOG.set(DemuxerLog {
+                errors: errors + usize::from(level <= ffi::AV_LOG_ERROR),
+                leaps: leaps + usize::from(is_among(&LEAPS)),
+            });
         } else if class == ffi::avcodec_get_class() {
-            let text = CStr::from_ptr(text).to_bytes();
             let counter = (*source.cast::<ffi::AVCodecContext>()).opaque.cast::<AtomicUsize>();
-            if COMPLAINTS.iter().any(|start| text.starts_with(start.as_bytes()))
+            if is_among(&COMPLAINTS)
                 && let Some(counter) = counter.as_ref()
             {
                 counter.fetch_add(1, Relaxed);
@@ -146,6 +166,12 @@ pub fn stream_facts(stream: &format::stream::Stream) -> StreamFacts {
             pixel_aspect: stream.sample_aspect_ratio.into(),
         }
     }
+}
+
+/// The number of packets in the container's own index of a stream.
+pub fn indexed_packets(stream: &format::stream::Stream) -> usize {
+    // SAFETY: reads a field of a live stream.
+    unsafe { ffi::avformat_index_get_entries_count(stream.as_ptr()) }.max(0) as usize
 }
 
 /// The duration in the file's headers; not one guessed from its size or its last packets.

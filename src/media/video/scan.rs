@@ -38,8 +38,8 @@ struct Survey {
     marks: Vec<Mark>,
     corrupt: usize,
     incomplete: bool,
-    /// How much shorter the file is than it says.
-    missing_s: f64,
+    /// About how many frames the file lacks.
+    missing: usize,
 }
 
 /// The outcome of decoding all packets.
@@ -63,7 +63,7 @@ pub fn map(video: &Video, thorough: bool, scan: &Scan) -> Result<Map, MediaError
     if census.packets.is_empty() {
         return Err(super::no_frames(&video.path));
     }
-    let damage = damage(&survey, &census, video.info.fps);
+    let damage = damage(&survey, &census);
     let Survey { marks, .. } = survey;
     let mut frames = vec![None; marks.len()];
     for (frame, &packet) in census.packets.iter().enumerate().rev() {
@@ -86,9 +86,9 @@ pub fn map(video: &Video, thorough: bool, scan: &Scan) -> Result<Map, MediaError
 }
 
 fn survey(video: &Video, scan: &Scan) -> Result<Survey, MediaError> {
-    let errors_before = ffi::container_errors();
+    let log_before = ffi::demuxer_log();
     let mut demuxer = Demuxer::open(&video.path)?;
-    let errors_in_headers = ffi::container_errors();
+    let log_of_headers = ffi::demuxer_log();
     let (mut marks, mut corrupt) = (Vec::new(), 0);
     while let Some((number, packet)) = demuxer.next() {
         scan.step(number, video.info.estimated_frames)?;
@@ -100,7 +100,7 @@ fn survey(video: &Video, scan: &Scan) -> Result<Survey, MediaError> {
         corrupt += usize::from(packet.is_corrupt());
     }
     let name = demuxer.input.format().name().to_owned();
-    let is_cut = container::is_cut(&video.path, &name)
+    let is_cut = container::is_cut(&video.path, &name, marks.last().map_or(0, Mark::end))
         .map_err(|cause| MediaError::cannot_open(&video.path, cause))?;
     let stated_s = match demuxer.stream().frames() {
         // FFmpeg shortens a cut AVI's duration, but not its count of time steps.
@@ -114,11 +114,30 @@ fn survey(video: &Video, scan: &Scan) -> Result<Survey, MediaError> {
         !name.starts_with("mov") && missing_s > 1.0 + 0.05 * stated_s + 2.0 / video.info.fps;
     // Matroska's reader steps over what it cannot parse, and only logs it. A short file is read
     // to its end while it is opened.
-    let skipped = name.starts_with("matroska")
-        && (ffi::container_errors() > errors_in_headers
-            || (errors_in_headers > errors_before && missing_s > 0.5 / video.info.fps));
-    let incomplete = is_cut == Some(true) || is_short || skipped || demuxer.met_errors;
-    Ok(Survey { marks, corrupt, incomplete, missing_s })
+    let log = ffi::demuxer_log();
+    let has_leapt = log.leaps > log_before.leaps
+        || name.starts_with("matroska")
+            && (log.errors > log_of_headers.errors
+                || (log_of_headers.errors > log_before.errors && missing_s > 0.5 / video.info.fps));
+    // AVI's reader doesn't even log it, but the file's index lists what it held.
+    let indexed = if name == "avi" { ffi::indexed_packets(&demuxer.stream()) } else { 0 };
+    let unread = indexed.saturating_sub(marks.len());
+
+    let incomplete = is_cut || is_short || has_leapt || unread > 0 || demuxer.met_errors;
+    let at_the_end = (missing_s * video.info.fps).round().min(1e12) as usize;
+    let missing = at_the_end.max(unread) + if has_leapt { frames_in_gaps(&marks) } else { 0 };
+    Ok(Survey { marks, corrupt, incomplete, missing: if incomplete { missing } else { 0 } })
+}
+
+/// How many frames would fit where the timestamps step much further than they usually do.
+fn frames_in_gaps(marks: &[Mark]) -> usize {
+    let mut stamps: Vec<i64> = marks.iter().filter_map(|it| it.pts().or(it.dts())).collect();
+    stamps.sort_unstable();
+    let mut steps: Vec<u64> = stamps.windows(2).map(|pair| pair[1].abs_diff(pair[0])).collect();
+    steps.sort_unstable();
+    let usual = steps.get(steps.len() / 2).map_or(1, |&step| step.max(1));
+    let frames = steps.iter().map(|step| step / usual).filter(|&frames| frames > 2);
+    frames.map(|frames| frames - 1).sum::<u64>().min(1 << 40) as usize
 }
 
 /// Each frame's packet, if that can be told without decoding them all.
@@ -181,19 +200,17 @@ fn census(video: &Video, total: usize, threads: usize, scan: &Scan) -> Result<Ce
     }
 }
 
-fn damage(survey: &Survey, census: &Census, fps: f64) -> Damage {
+fn damage(survey: &Survey, census: &Census) -> Damage {
     let frames_read = census.packets.len();
     let shown = survey.marks.iter().filter(|mark| !mark.is_hidden).count();
     // Some packets of a healthy file give no frame, so they count only beside a sign of trouble.
     let is_troubled = census.rejected + census.flawed + survey.corrupt > 0;
     let starts_late = !survey.marks[0].is_key && census.packets[0] > 0;
     let undecoded = if is_troubled || starts_late { shown.saturating_sub(frames_read) } else { 0 };
-    let missing =
-        if survey.incomplete { (survey.missing_s * fps).round().min(1e12) as usize } else { 0 };
     Damage {
         incomplete: survey.incomplete,
         frames_read,
-        frames_lost: undecoded + missing,
+        frames_lost: undecoded + survey.missing,
         frames_flawed: census.flawed.max(survey.corrupt.saturating_sub(undecoded)).min(frames_read),
         first_lost_file: None,
     }
