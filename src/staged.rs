@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
 /// What an output may replace.
 #[derive(Debug, Clone, Default)]
@@ -145,7 +145,8 @@ pub struct StagedFile {
     target: PathBuf,
     destination: PathBuf,
     overwrite: bool,
-    file: BufWriter<NamedTempFile>,
+    file: BufWriter<File>,
+    temporary: TempPath,
 }
 
 impl StagedFile {
@@ -160,8 +161,10 @@ impl StagedFile {
         // `make_in` gives the usual permissions, where a plain temporary file would be private.
         let file =
             temporary_name().make_in(nearest_folder(&destination), |path| File::create_new(path));
-        let (file, overwrite) = (BufWriter::new(file.map_err(fail)?), replace.overwrite);
-        Ok(Self { target: target.into(), destination, overwrite, file })
+        // Apart, so that an error of the file's does not name the hidden path.
+        let (file, temporary) = file.map_err(fail)?.into_parts();
+        let (file, overwrite) = (BufWriter::new(file), replace.overwrite);
+        Ok(Self { target: target.into(), destination, overwrite, file, temporary })
     }
 
     /// Names the target in an error met while writing.
@@ -178,12 +181,12 @@ impl StagedFile {
     /// A second handle, for a writer that must own its file.
     #[cfg(feature = "video")]
     pub fn handle(&self) -> io::Result<File> {
-        self.file.get_ref().as_file().try_clone()
+        self.file.get_ref().try_clone()
     }
 
     /// Gets all that was written onto the disk, which may only now turn out to be full.
     pub fn sync(&mut self) -> Result<(), OutputError> {
-        let synced = self.file.flush().and_then(|()| self.file.get_ref().as_file().sync_data());
+        let synced = self.file.flush().and_then(|()| self.file.get_ref().sync_data());
         synced.map_err(|cause| self.error(cause))
     }
 
@@ -195,13 +198,13 @@ impl StagedFile {
             Ok(entry) if !entry.is_file() => return Err(OutputError::NotAFile(self.target)),
             Ok(_) if !self.overwrite => return Err(OutputError::Exists(self.target)),
             // A private file stays private, where the file system has permissions at all.
-            Ok(entry) => _ = self.file.get_ref().as_file().set_permissions(entry.permissions()),
+            Ok(entry) => _ = self.file.get_ref().set_permissions(entry.permissions()),
             Err(_) => {}
         }
         let fail = |cause| OutputError::write(&self.target, cause);
-        let file = self.file.into_inner().map_err(|cause| fail(cause.into_error()))?;
+        drop(self.file);
         fs::create_dir_all(parent_of(&self.destination)).map_err(fail)?;
-        file.persist(&self.destination).map(drop).map_err(|cause| fail(cause.error))
+        self.temporary.persist(&self.destination).map_err(|cause| fail(cause.error))
     }
 }
 

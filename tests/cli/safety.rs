@@ -120,7 +120,7 @@ mod unix {
             limited.args([&format!("ulimit -f 1; exec \"$0\" {job}"), BACKPLATE]);
             let message = messages(limited.output().unwrap(), 1);
             assert_mentions(&message, &[&format!("cannot write {target}"), "free some space"]);
-            assert!(state() == earlier, "{target}");
+            assert!(state() == earlier && !message.contains(".partial"), "{message}");
         }
         assert_eq!(scratch.names("a").len(), 2);
     }

@@ -5,7 +5,7 @@ use std::fs;
 use image::imageops;
 use rand::{RngExt, SeedableRng};
 
-use crate::support::{FRAMES, Scratch, assert_finds_the_square, assert_mentions, overlap, truth};
+use crate::support::{FRAMES, Scratch, assert_finds_the_square, assert_mentions, is_mask_of};
 
 /// Frames 0.1 s and 0.3 s apart by turns, from 7 s on.
 pub const UNEVEN: &str = "-vf setpts=(7+0.1*N+0.2*floor(N/2))/TB -fps_mode passthrough";
@@ -48,7 +48,7 @@ fn masks_follow_rotation_and_an_edit_list() {
     scratch.ffmpeg("-ss 0.4 -i clip.mp4 -c copy edited.mp4");
     let masks = scratch.masks_of("edited.mp4");
     assert_eq!(masks.len(), 20);
-    assert!(overlap(&masks[0], &truth(4)) > 0.65);
+    assert!(is_mask_of(4, &masks[0]));
 
     // The display matrix of a phone held upright, in the track's header.
     let mut bytes = scratch.read("clip.mp4");
@@ -92,7 +92,7 @@ const KINDS: [(&str, &str); 9] = [
     ("parts.mp4", "-g 4 -movflags frag_keyframe+empty_moov"),
     ("clip.flv", "-g 4 -c:v libx264"),
     ("clip.ogv", "-g 4 -q:v 9 -page_duration 1"),
-    ("clip.gif", "-gifflags 0"),
+    ("clip.gif", "-gifflags 0 -vf split[a][b];[a]palettegen[p];[b][p]paletteuse"),
     ("clip.y4m", "-pix_fmt yuv420p"),
     ("clip.mp4", "-g 8 -movflags +faststart"),
     ("clip.mkv", "-g 8"),
@@ -113,7 +113,7 @@ fn a_cut_video_gives_what_is_left_and_status_3() {
 
         let (masks, report) = (scratch.masks("out"), scratch.json("r.json"));
         assert!((8..24).contains(&masks.len()) && report["frames"] == masks.len(), "{name}");
-        assert!(report["damaged"] == true && overlap(&masks[3], &truth(3)) > 0.65, "{name}");
+        assert!(report["damaged"] == true && is_mask_of(3, &masks[3]), "{name}");
     }
 }
 
@@ -128,7 +128,7 @@ fn a_blanked_stretch_gives_status_3() {
         scratch.write(name, bytes);
         let job = format!("subtract {name} --masks out --overwrite --quiet");
         assert_mentions(&scratch.expect(3, &job), &[name, "damaged"]);
-        assert!(overlap(&scratch.masks("out")[1], &truth(1)) > 0.65, "{name}");
+        assert!(is_mask_of(1, &scratch.masks("out")[1]), "{name}");
     }
 }
 

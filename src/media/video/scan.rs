@@ -89,7 +89,7 @@ fn survey(video: &Video, scan: &Scan) -> Result<Survey, MediaError> {
     let log_before = ffi::demuxer_log();
     let mut demuxer = Demuxer::open(&video.path)?;
     let log_of_headers = ffi::demuxer_log();
-    let (mut marks, mut corrupt) = (Vec::new(), 0);
+    let (mut marks, mut corrupt, mut ends_badly) = (Vec::new(), 0, false);
     while let Some((number, packet)) = demuxer.next() {
         scan.step(number, video.info.estimated_frames)?;
         let mut mark = Mark::of(&packet);
@@ -97,7 +97,8 @@ fn survey(video: &Video, scan: &Scan) -> Result<Survey, MediaError> {
         mark.is_hidden |=
             video.codec == Id::VP8 && packet.data().is_some_and(|data| data[0] & 0x10 == 0);
         marks.push(mark);
-        corrupt += usize::from(packet.is_corrupt());
+        ends_badly = packet.is_corrupt();
+        corrupt += usize::from(ends_badly);
     }
     let name = demuxer.input.format().name().to_owned();
     let is_cut = container::is_cut(&video.path, &name, marks.last().map_or(0, Mark::end))
@@ -123,7 +124,8 @@ fn survey(video: &Video, scan: &Scan) -> Result<Survey, MediaError> {
     let indexed = if name == "avi" { ffi::indexed_packets(&demuxer.stream()) } else { 0 };
     let unread = indexed.saturating_sub(marks.len());
 
-    let incomplete = is_cut || is_short || has_leapt || unread > 0 || demuxer.met_errors;
+    let incomplete =
+        is_cut || ends_badly || is_short || has_leapt || unread > 0 || demuxer.met_errors;
     let at_the_end = (missing_s * video.info.fps).round().min(1e12) as usize;
     let missing = at_the_end.max(unread) + if has_leapt { frames_in_gaps(&marks) } else { 0 };
     Ok(Survey { marks, corrupt, incomplete, missing: if incomplete { missing } else { 0 } })

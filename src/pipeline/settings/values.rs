@@ -142,7 +142,7 @@ pub fn memory(text: &str) -> Parsed<u64> {
 /// A size, rounded up, in a form that `--memory` accepts.
 pub fn size_text(bytes: u64) -> String {
     let mebibytes = bytes.div_ceil(1 << 20);
-    if mebibytes.is_multiple_of(1024) || mebibytes > 10 * 1024 {
+    if (mebibytes > 0 && mebibytes.is_multiple_of(1024)) || mebibytes > 10 * 1024 {
         format!("{}GiB", mebibytes.div_ceil(1024))
     } else {
         format!("{mebibytes}MiB")
