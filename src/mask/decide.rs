@@ -1,10 +1,17 @@
 //! Decides which pixels are foreground.
 
-use super::MaskSettings;
-use super::difference::{TOLERATED, Tolerance, scores};
-use crate::media::{Depth, Planes};
-use crate::raster::{Bounds, Shape};
+use super::difference::{Difference, TOLERATED, Tolerance};
+use super::{MaskSettings, outline, shadows};
+use crate::media::{Depth, Planes, Sample};
+use crate::raster::{Grid, Shape};
+use crate::rpca::simd;
 use crate::scene::Estimate;
+
+/// The score that an object reaches somewhere.
+const CERTAIN: u8 = 72;
+/// As shares of the threshold: the levels of luma and of chroma that are tolerated, and the
+/// multiple of the noise that is added to both.
+const TOLERATED_SHARES: [f32; 3] = [0.45, 0.28, 0.125];
 
 pub fn foreground(
     frame: &Planes,
@@ -12,34 +19,98 @@ pub fn foreground(
     settings: &MaskSettings,
     plain: bool,
 ) -> Shape {
-    let MaskSettings { threshold, polarity, .. } = *settings;
-    let tolerance = if plain {
-        Tolerance { luma_levels: threshold, chroma_levels: threshold, sigmas: 0.0, polarity }
-    } else {
-        Tolerance {
-            luma_levels: 0.4 * threshold,
-            chroma_levels: 0.25 * threshold,
-            sigmas: 0.11 * threshold,
-            polarity,
-        }
-    };
-    let scores = match frame.format.depth {
-        Depth::Eight => scores::<u8>(frame, estimate, &tolerance),
-        Depth::Sixteen => scores::<u16>(frame, estimate, &tolerance),
-    };
-    let differing = Shape::select(&scores, |score| score > TOLERATED);
+    match frame.format.depth {
+        Depth::Eight => decide(&Difference::<u8>::new(frame, estimate), settings, plain),
+        Depth::Sixteen => decide(&Difference::<u16>::new(frame, estimate), settings, plain),
+    }
+}
+
+fn decide<T: Sample>(difference: &Difference<T>, settings: &MaskSettings, plain: bool) -> Shape {
+    let MaskSettings { threshold, polarity, cleanup, remove_shadows, .. } = *settings;
+    let [luma, chroma, sigmas] = if plain { [1.0, 1.0, 0.0] } else { TOLERATED_SHARES };
+    let scores = difference.scores(&Tolerance {
+        luma_levels: luma * threshold,
+        chroma_levels: chroma * threshold,
+        sigmas: sigmas * threshold,
+        polarity,
+    });
+    let differing = simd().dispatch(
+        #[inline(always)]
+        || match cleanup && !plain {
+            true => differing_squares(&scores),
+            false => Shape::select(&scores, |score| score > TOLERATED),
+        },
+    );
     if plain {
         return differing;
     }
-    let is_certain = |part: &Shape| part.positions(scores.width).any(|p| scores.values[p] > 80);
-    let parts: Vec<Shape> = differing.components().into_iter().filter(is_certain).collect();
-    let found = Shape::union(&parts);
-    if !settings.cleanup {
-        return found;
+
+    let is_certain = |(x, y): (i32, i32)| match cleanup {
+        true => square_exceeds(&scores, x, y, CERTAIN),
+        false => scores.clamped(x, y) > CERTAIN,
+    };
+    let certain_parts = |shape: &Shape| {
+        let mut parts = shape.components();
+        parts.retain(|part| part.pixels().any(is_certain));
+        parts
+    };
+    let mut parts = certain_parts(&differing);
+    if remove_shadows {
+        let lit: Vec<_> = parts.iter().map(|part| shadows::remove(part, difference)).collect();
+        let lit = Shape::union(&lit);
+        parts = certain_parts(&if cleanup { lit.smoothed() } else { lit });
     }
-    found
-        .closed(2)
-        .with_holes_filled()
-        .opened(1)
-        .clipped(Bounds::of_size(scores.width, scores.height))
+    let found = Shape::union(&parts);
+    if cleanup { outline::tidy(&found, difference) } else { found }
+}
+
+/// Whether the mean score of the 3×3 square is above `limit`. A score counts for at most twice the
+/// limit, so that no one pixel decides.
+fn square_exceeds(scores: &Grid<u8>, x: i32, y: i32, limit: u8) -> bool {
+    let limit = u16::from(limit);
+    let score = |at: i32| u16::from(scores.clamped(x + at % 3 - 1, y + at / 3 - 1)).min(2 * limit);
+    (0..9).map(score).sum::<u16>() > 9 * limit
+}
+
+/// The pixels whose square exceeds what is tolerated.
+#[inline(always)]
+fn differing_squares(scores: &Grid<u8>) -> Shape {
+    let Grid { width, height, .. } = *scores;
+    let (mut columns, mut squares) = (vec![0_u8; width + 2], vec![0_u16; width]);
+    let mut shape = Shape::default();
+    for y in 0..height {
+        let [above, here, below] =
+            [y.saturating_sub(1), y, (y + 1).min(height - 1)].map(|y| &scores.row(y)[..width]);
+        let limited = |score: u8| score.min(2 * TOLERATED);
+        let mut largest = 0;
+        for (x, sum) in columns[1..=width].iter_mut().enumerate() {
+            *sum = limited(above[x]) + limited(here[x]) + limited(below[x]);
+            largest = largest.max(*sum);
+        }
+        if largest <= 3 * TOLERATED {
+            continue;
+        }
+        (columns[0], columns[width + 1]) = (columns[1], columns[width]);
+        let triples = columns.iter().zip(&columns[1..]).zip(&columns[2..]);
+        for (sum, ((&a, &b), &c)) in squares.iter_mut().zip(triples) {
+            *sum = u16::from(a) + u16::from(b) + u16::from(c);
+        }
+        shape.push_row(y as i32, &squares, |sum| sum > 9 * u16::from(TOLERATED));
+    }
+    shape
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn differing_squares_agree_with_summing_each_square() {
+        let scores = Grid::from_fn(77, 19, |x, y| ((x * x + 7 * y * x) % (9 * y + 1)) as u8);
+        let expected =
+            Grid::from_fn(77, 19, |x, y| square_exceeds(&scores, x as i32, y as i32, TOLERATED));
+        let expected = Shape::select(&expected, |exceeds| exceeds);
+        assert!((100..1300).contains(&expected.area()));
+        assert_eq!(differing_squares(&scores), expected);
+    }
 }

@@ -2,8 +2,10 @@
 
 mod decide;
 mod difference;
+mod outline;
 mod region;
 mod score;
+mod shadows;
 
 pub use region::{Region, RegionKind};
 pub use score::{Counts, Verdict};

@@ -18,6 +18,8 @@ pub mod session;
 pub mod settings;
 mod subtract;
 pub mod table_analysis;
+#[cfg(test)]
+mod tests;
 pub mod training;
 
 pub use backgrounds::{Background, Backgrounds, Use, WindowFit};

@@ -168,10 +168,8 @@ fn overlay(mut picture: RgbImage, shape: &Shape) -> RgbImage {
             *sample = ((2 * u16::from(*sample) + u16::from(tint)) / 3) as u8;
         }
     }
-    for (right, down) in [(1, 0), (-1, 0), (0, 1), (0, -1)] {
-        for (x, y) in shape.without(&shape.shifted(right, down)).pixels() {
-            picture[(x as u32, y as u32)].0 = OVERLAY_COLOUR;
-        }
+    for (x, y) in shape.outline().pixels() {
+        picture[(x as u32, y as u32)].0 = OVERLAY_COLOUR;
     }
     picture
 }

@@ -28,9 +28,36 @@ impl Shape {
         self.dilated(radius).eroded(radius)
     }
 
-    /// Removes parts that a disc of `radius` does not fit in.
-    pub fn opened(&self, radius: i32) -> Self {
-        self.eroded(radius).dilated(radius)
+    /// The pixels whose 3×3 square is mostly in the shape.
+    pub fn smoothed(&self) -> Self {
+        let bounds = self.bounds().grown(1);
+        let mut columns = vec![0_u8; bounds.width()];
+        let mut squares = columns.clone();
+        let mut shape = Self::default();
+        for y in bounds.top..bounds.bottom {
+            let runs = self.rows(y - 1..y + 2);
+            if runs.is_empty() {
+                continue;
+            }
+            columns.fill(0);
+            for run in runs {
+                let span = (run.start - bounds.left) as usize..(run.end - bounds.left) as usize;
+                columns[span].iter_mut().for_each(|count| *count += 1);
+            }
+            let triples = columns.iter().zip(&columns[1..]).zip(&columns[2..]);
+            squares.iter_mut().zip(triples).for_each(|(sum, ((a, b), c))| *sum = a + b + c);
+            shape.push_row(y, &squares, |sum| sum > 4);
+        }
+        shape.shifted(bounds.left + 1, 0)
+    }
+
+    /// The pixels that have a side on the outside.
+    pub fn outline(&self) -> Self {
+        let mut inner = Self::default();
+        for &Run { y, start, end } in self.runs() {
+            inner.push(Run { y, start: start + 1, end: end - 1 });
+        }
+        self.without(&inner.intersection(&self.shifted(0, 1)).intersection(&self.shifted(0, -1)))
     }
 
     /// The parts that hang together, corners included, in reading order.
@@ -146,6 +173,17 @@ mod tests {
             assert_eq!(sparse.dilated(radius).clipped(Bounds::of_size(SIZE, SIZE)), near);
             assert_eq!(dense.eroded(radius), deep);
         }
+    }
+
+    #[test]
+    fn smoothing_outlining_and_transposing_agree_with_testing_each_pixel() {
+        let shape = random_shape(6, 0.7);
+        let around = |x, y| disc(1).iter().filter(|(u, v)| shape.contains(x + u, y + v)).count();
+        assert_eq!(shape.smoothed(), each_pixel(|x, y| around(x, y) > 4));
+        let sides = [(1, 0), (-1, 0), (0, 1), (0, -1)];
+        let is_open = |x, y| sides.iter().any(|(u, v)| !shape.contains(x + u, y + v));
+        assert_eq!(shape.outline(), each_pixel(|x, y| shape.contains(x, y) && is_open(x, y)));
+        assert_eq!(shape.transposed(), each_pixel(|x, y| shape.contains(y, x)));
     }
 
     #[test]

@@ -172,6 +172,28 @@ impl Shape {
         self.runs.iter().flat_map(move |run| run.span(width))
     }
 
+    /// The pixels that pass the test.
+    #[inline(always)]
+    pub fn filtered(&self, test: impl Fn(usize, usize) -> bool) -> Self {
+        let mut shape = Self::default();
+        for &Run { y, start, end } in &self.runs {
+            let passing = (start..end).filter(|&x| test(x as usize, y as usize));
+            passing.for_each(|x| shape.push(Run { y, start: x, end: x + 1 }));
+        }
+        shape
+    }
+
+    /// Mirrored in the diagonal, so that its runs are this shape's columns.
+    pub fn transposed(&self) -> Self {
+        let [tops, bottoms] = [1, -1].map(|down| {
+            let mut ends: Vec<_> = self.without(&self.shifted(0, down)).pixels().collect();
+            ends.sort_unstable();
+            ends
+        });
+        let column = |((x, top), (_, bottom))| Run { y: x, start: top, end: bottom + 1_i32 };
+        Self { runs: tops.into_iter().zip(bottoms).map(column).collect() }
+    }
+
     pub fn shifted(&self, right: i32, down: i32) -> Self {
         let shift =
             |run: &Run| Run { y: run.y + down, start: run.start + right, end: run.end + right };

@@ -15,6 +15,7 @@ use super::noise::{noise_map, overall_noise};
 use super::order::median_grid;
 use super::paint::paint_out;
 use super::rank::choose_rank;
+use super::shadows::shadow_depth;
 use super::stays::{Patch, Stay, find_stays, shape_of};
 use super::thumbnail::{Thumbnail, cell_side, to_level};
 use super::warp::warp;
@@ -100,6 +101,8 @@ pub struct FitSummary {
     pub sampled_frames: usize,
     pub aligned_frames: usize,
     pub rank: usize,
+    /// The share of the light that is left in hard shadows, if any were found.
+    pub shadow_depth: Option<f32>,
     pub iterations: Vec<Iteration>,
     pub stop: Stop,
     /// Aligning, finding lingering objects, painting out and measuring the noise.
@@ -138,6 +141,7 @@ struct Emptied {
     rank: usize,
     covered: Vec<Shape>,
     patches: Vec<Patch>,
+    shadow_depth: Option<f32>,
 }
 
 impl Fitting<'_> {
@@ -184,7 +188,7 @@ impl Fitting<'_> {
         model.outlier_map = recorded.map(|it| it.fit(&solve_options, self.monitor)).transpose()?;
         let aligned_frames = emptied.as_ref().map_or(0, |emptied| emptied.aligned_frames);
         match emptied {
-            Some(emptied) => model.patches = emptied.patches,
+            Some(it) => (model.patches, model.shadow_depth) = (it.patches, it.shadow_depth),
             None => {
                 model.solved = self.stamps.iter().map(|stamp| stamp.0).zip(coefficients).collect()
             }
@@ -193,6 +197,7 @@ impl Fitting<'_> {
             sampled_frames: *own,
             aligned_frames,
             rank: model.rank(),
+            shadow_depth: model.shadow_depth,
             iterations: solution.iterations().to_vec(),
             stop: solution.stop(),
             prepare_seconds: started.elapsed().as_secs_f64() - solve_seconds,
@@ -260,11 +265,14 @@ impl Fitting<'_> {
         };
         let covered: Vec<Shape> = thumbnails.par_iter_mut().zip(&sighting_of).map(cover).collect();
         paint_out(format, levels, frames, *own, &thumbnails, &covered);
+        let own_sightings = sightings.into_iter().zip(is_own).filter(|(_, is_own)| *is_own);
+        let suspects = own_sightings.flat_map(|(sighting, _)| sighting.suspects);
         Ok(Emptied {
             aligned_frames,
             rank: choose_rank(format, &thumbnails[..*own], levels),
             covered,
             patches,
+            shadow_depth: shadow_depth(&suspects.collect::<Vec<_>>()),
         })
     }
 

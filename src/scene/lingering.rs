@@ -6,6 +6,7 @@ use super::ghosts::remove_ghosts;
 use super::light::Light;
 use super::order::median_grid;
 use super::plate::{Plate, Stillness};
+use super::shadows::{Suspect, suspects};
 use super::thumbnail::Thumbnail;
 use crate::raster::{Bounds, Shape};
 
@@ -24,6 +25,8 @@ pub struct Sighting {
     pub covered: Shape,
     /// False if it is too unlike the plate for `covered` to mean anything.
     pub recognised: bool,
+    /// For each object, what may be its shadow.
+    pub suspects: Vec<Option<Suspect>>,
 }
 
 /// `frames` are in order of time. The first guess comes from those marked as `own`; the others,
@@ -58,11 +61,12 @@ pub fn find_empty_scene(
 
     let whole = Bounds::of_size(plate.picture.width(), plate.picture.height());
     let sighting = |(light, relit): (Light, Thumbnail)| {
-        let found = Shape::union(&plate.blobs(&relit));
+        let blobs = plate.blobs(&relit);
+        let (found, suspects) = (Shape::union(&blobs), suspects(&blobs, &relit, &plate.picture));
         let recognised = (found.area() as f32) < UNRECOGNISED_SHARE * cells;
         // Generous, since a missed part of an object is worse than hidden scenery.
         let covered = found.closed(3).with_small_holes_filled(0.5).dilated(1).clipped(whole);
-        Sighting { light, relit, covered, recognised }
+        Sighting { light, relit, covered, recognised, suspects }
     };
     let sightings = lights.into_par_iter().zip(relit).map(sighting).collect();
     (plate, sightings)

@@ -16,7 +16,7 @@ use crate::rpca::simd;
 const LUMA_PROBES: usize = 2048;
 const CHROMA_PROBES: usize = 768;
 /// The noise given to pixels that a shake brings into view, whose background is only a guess.
-const UNSEEN_NOISE: u8 = (20.0 * NOISE_STEPS_PER_LEVEL) as u8;
+const UNSEEN_NOISE: u8 = (40.0 * NOISE_STEPS_PER_LEVEL) as u8;
 
 /// A picture-sized vector in 16-bit fixed point, which halves what each frame must read.
 #[derive(Debug, Clone, PartialEq)]
@@ -82,6 +82,7 @@ pub struct Model {
     pub(super) solved: Vec<(usize, Vec<f32>)>,
     pub(super) patches: Vec<Patch>,
     pub(super) outlier_map: Option<OutlierMap>,
+    pub(super) shadow_depth: Option<f32>,
     projectors: Vec<Projector>,
     reference: Reference,
 }
@@ -94,6 +95,8 @@ pub struct Estimate {
     pub noise: Arc<Vec<u8>>,
     pub levels: Levels,
     pub camera: Camera,
+    /// The share of the light that is left in hard shadows, where the scene has them.
+    pub shadow_depth: Option<f32>,
 }
 
 impl Model {
@@ -132,6 +135,7 @@ impl Model {
             solved: Vec::new(),
             patches: Vec::new(),
             outlier_map: None,
+            shadow_depth: None,
             projectors,
             reference,
         }
@@ -218,7 +222,7 @@ impl Model {
             noise = Arc::new(warp(format, &noise, &back, Some(UNSEEN_NOISE)));
         }
         let background = Planes { format: *format, samples: T::wrap(background) };
-        Estimate { background, noise, levels: *levels, camera }
+        Estimate { background, noise, levels: *levels, camera, shadow_depth: self.shadow_depth }
     }
 
     fn project<T: Sample>(&self, index: usize, samples: &[T]) -> Projection {
@@ -270,6 +274,7 @@ impl Estimate {
         blend(&mut noise, &other.noise, share);
         self.noise = Arc::new(noise);
         self.levels.unit += (other.levels.unit - self.levels.unit) * share;
+        self.shadow_depth = if share > 0.5 { other.shadow_depth } else { self.shadow_depth };
         self.camera.left_the_scene |= other.camera.left_the_scene;
     }
 }

@@ -40,6 +40,7 @@ struct Header {
     typical: Vec<f32>,
     basis_scales: Vec<f32>,
     centre_scale: Option<f32>,
+    shadow_depth: Option<f32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     outlier_map: Option<OutlierMap>,
 }
@@ -66,6 +67,7 @@ impl Model {
             typical: typical.clone(),
             basis_scales: basis.iter().map(|column| column.scale).collect(),
             centre_scale: centre.as_ref().map(|column| column.scale),
+            shadow_depth: self.shadow_depth,
             outlier_map: self.outlier_map.clone(),
         };
         let mut bytes = MAGIC.to_vec();
@@ -105,6 +107,7 @@ impl Model {
         let subspace = Subspace { basis, centre, typical: header.typical };
         let mut model =
             Self::new(header.format, header.levels, subspace, noise.to_vec(), header.plain);
+        model.shadow_depth = header.shadow_depth;
         model.outlier_map = header.outlier_map;
         Ok(model)
     }

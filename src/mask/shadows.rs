@@ -1,0 +1,34 @@
+//! Takes shadows and reflections off an object.
+
+use super::difference::{Difference, Pixel};
+use crate::media::Sample;
+use crate::raster::{Shape, quantile};
+use crate::scene::{cast_shadows, light_left};
+
+/// Soft shadows and reflections change the light by less than this share,
+const SOFT_CHANGE: f32 = 0.25;
+/// and have less than this share of the object's own contrast. So a faint object stays.
+const SOFT_CONTRAST: f32 = 0.35;
+/// A hard shadow keeps at least this share of the light that the scene's shadows usually keep.
+const DEPTH_MARGIN: f32 = 0.7;
+const PROBES: usize = 200;
+
+pub fn remove<T: Sample>(blob: &Shape, difference: &Difference<T>) -> Shape {
+    let left_in = |pixel: &Pixel| light_left(pixel.seen, pixel.empty, pixel.chroma_noise);
+    let mut blob = blob.clone();
+    if let Some(depth) = difference.estimate.shadow_depth {
+        let shaded = DEPTH_MARGIN * depth..1.0;
+        let is_shaded =
+            |x, y| left_in(&difference.at(x, y)).is_some_and(|left| shaded.contains(&left));
+        blob = blob.without(&Shape::union(&cast_shadows(&blob, is_shaded)));
+    }
+
+    let probes = blob.pixels().step_by(blob.area() / PROBES + 1);
+    let contrast = |(x, y): (i32, i32)| difference.at(x as usize, y as usize).contrast();
+    let faint = SOFT_CONTRAST * quantile(&mut probes.map(contrast).collect::<Vec<_>>(), 0.75);
+    blob.filtered(|x, y| {
+        let pixel = difference.at(x, y);
+        (pixel.seen[0] - pixel.empty[0]).abs() >= faint
+            || left_in(&pixel).is_none_or(|left| (left - 1.0).abs() >= SOFT_CHANGE)
+    })
+}
