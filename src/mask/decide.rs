@@ -28,12 +28,13 @@ pub fn foreground(
 fn decide<T: Sample>(difference: &Difference<T>, settings: &MaskSettings, plain: bool) -> Shape {
     let MaskSettings { threshold, polarity, cleanup, remove_shadows, .. } = *settings;
     let [luma, chroma, sigmas] = if plain { [1.0, 1.0, 0.0] } else { TOLERATED_SHARES };
-    let scores = difference.scores(&Tolerance {
+    let tolerance = Tolerance {
         luma_levels: luma * threshold,
         chroma_levels: chroma * threshold,
         sigmas: sigmas * threshold,
         polarity,
-    });
+    };
+    let scores = difference.scores(&tolerance);
     let differing = simd().dispatch(
         #[inline(always)]
         || match cleanup && !plain {
@@ -46,7 +47,9 @@ fn decide<T: Sample>(difference: &Difference<T>, settings: &MaskSettings, plain:
     }
 
     let is_certain = |(x, y): (i32, i32)| match cleanup {
-        true => square_exceeds(&scores, x, y, CERTAIN),
+        true => {
+            square_exceeds(&scores, x, y, CERTAIN) && !difference.could_be_sway(x, y, &tolerance)
+        }
         false => scores.clamped(x, y) > CERTAIN,
     };
     let certain_parts = |shape: &Shape| {

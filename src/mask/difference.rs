@@ -4,10 +4,12 @@ use super::Polarity;
 use crate::media::{Planes, Sample};
 use crate::raster::Grid;
 use crate::rpca::simd;
-use crate::scene::{Estimate, NOISE_STEPS_PER_LEVEL, round_small};
+use crate::scene::{Estimate, NOISE_STEPS_PER_LEVEL, Plane, round_small};
 
 /// The score of a difference that is just tolerated.
 pub const TOLERATED: u8 = 32;
+/// In pixels.
+const SWAY_REACH: usize = 3;
 
 /// The tolerated difference is `levels` + `sigmas` times the sample's noise.
 #[derive(Debug, Clone, Copy)]
@@ -68,6 +70,30 @@ impl<'a, T: Sample> Difference<'a, T> {
             pixel.chroma_noise = f32::from(noise[u.start + offset]) / NOISE_STEPS_PER_LEVEL;
         }
         pixel
+    }
+
+    /// Whether the background has the pixel's colour close by, as where a leaf, an edge or the
+    /// camera has moved a little.
+    pub fn could_be_sway(&self, x: i32, y: i32, tolerance: &Tolerance) -> bool {
+        let format = &self.estimate.background.format;
+        let within = |plane: Plane| {
+            let reach = SWAY_REACH.div_ceil(plane.subsampling);
+            let [x, y] = [x, y].map(|at| at.max(0) as usize / plane.subsampling);
+            let (x, y) = (x.min(plane.width - 1), y.min(plane.height - 1));
+            let near = |at: usize, end: usize| at.saturating_sub(reach)..(at + reach + 1).min(end);
+            let row = |y: usize| &self.empty[plane.offset + y * plane.width..][near(x, plane.width)];
+            let seen = self.seen[plane.offset + y * plane.width + x];
+            let (least, most) = near(y, plane.height)
+                .flat_map(row)
+                .fold((T::truncate(u32::MAX), T::default()), |(least, most), &sample| {
+                    (least.min(sample), most.max(sample))
+                });
+            let [seen, nearest]: [f32; 2] = [seen, seen.clamp(least, most)].map(Into::into);
+            let levels =
+                if plane.number == 0 { tolerance.luma_levels } else { tolerance.chroma_levels };
+            (seen - nearest).abs() * self.per_unit <= levels
+        };
+        Plane::all(format).all(within)
     }
 
     /// The length of each pixel's difference in luma and chroma, each over its tolerance.

@@ -2,8 +2,8 @@
 //!
 //! By colour, a hard shadow and a grey coat are the same. But things stand upright, so a column of
 //! an object nearly always crosses something that no shadow could be, and a column of the shadow
-//! beside it does not. That is trusted only in scenes where most objects have such a part on one
-//! and the same side, and the ground shows through it.
+//! beside it does not. That is trusted only in scenes where most objects have such a part that
+//! points one and the same way, and the ground shows through it.
 
 use std::collections::HashSet;
 
@@ -18,8 +18,12 @@ const OBJECT_SHARE: f32 = 0.2;
 const SMALLEST_BLOB: usize = 40;
 /// A shadow has this share of its blob at least, and so has the object.
 const SMALLEST_SHARE: f32 = 0.15;
-/// Shadows on one side must outnumber those on the other by this share of all blobs.
-const CONSENSUS: f32 = 0.25;
+/// A shadow that leaves more of the light is a soft one.
+const LIGHTEST: f32 = 0.66;
+/// Shadows that point one way must outnumber the others by this share of all blobs.
+const CONSENSUS: f32 = 0.2;
+/// Perspective turns shadows by up to this many radians.
+const SPREAD: f32 = 0.3;
 /// One animal that rests with its tail to the left proves nothing. Shadows must be seen in this many
 /// squares of a grid, which has `PLACES_ACROSS` columns.
 const FEWEST_PLACES: usize = 8;
@@ -54,7 +58,8 @@ pub fn cast_shadows(blob: &Shape, could_be_shadow: impl Fn(usize, usize) -> bool
 
 /// One blob's shadow, if it is one.
 pub struct Suspect {
-    is_left: bool,
+    /// The angle at which it leaves the object.
+    heading: f32,
     place: (usize, usize),
     depth: f32,
     /// Of the luma within it: the ground's variance, and its covariance with the frame.
@@ -81,8 +86,10 @@ pub fn suspects(blobs: &[Shape], frame: &Thumbnail, plate: &Thumbnail) -> Vec<Op
         };
         let (usually_seen, usually_empty) = (mean(&|seen, _| seen), mean(&|_, empty| empty));
         let ((x, y), side) = (shadow.centroid(), width.div_ceil(PLACES_ACROSS));
+        let away = (x - blob.centroid().0).signum();
+        let (tip_x, tip_y) = shadow.filtered(|column, _| (column as f64 + 0.5 - x) * away >= 0.0).centroid();
         Some(Suspect {
-            is_left: x < blob.centroid().0,
+            heading: (tip_y - y).atan2(tip_x - x) as f32,
             place: (x as usize / side, y as usize / side),
             depth: quantile(
                 &mut core.positions(width).filter_map(left_at).collect::<Vec<_>>(),
@@ -97,13 +104,16 @@ pub fn suspects(blobs: &[Shape], frame: &Thumbnail, plate: &Thumbnail) -> Vec<Op
 
 /// The share of the light that is left in the scene's hard shadows, if it has any.
 pub fn shadow_depth(suspects: &[Option<Suspect>]) -> Option<f32> {
-    let (left, right): (Vec<&Suspect>, _) = suspects.iter().flatten().partition(|it| it.is_left);
-    let (most, others) = if left.len() > right.len() { (left, right) } else { (right, left) };
+    let all = || suspects.iter().flatten();
+    let along = |heading: f32| all().filter(move |it| (it.heading - heading).cos() > SPREAD.cos());
+    let headings = (0..72).map(|step| (5.0 * step as f32).to_radians());
+    let most: Vec<_> = along(headings.max_by_key(|&heading| along(heading).count())?).collect();
     let depth = quantile(&mut most.iter().map(|it| it.depth).collect::<Vec<_>>(), 0.5);
     let places: HashSet<_> = most.iter().map(|it| it.place).collect();
     let sum = |part: fn(&Suspect) -> f32| most.iter().map(|it| part(it)).sum::<f32>();
     // A shadow passes on its share of the ground's pattern, and an object none. Codecs take some.
     let ground_shows = sum(|it| it.covariance) > 0.4 * depth * sum(|it| it.variance);
-    let agree = (most.len() - others.len()) as f32 >= CONSENSUS * suspects.len() as f32;
-    (agree && places.len() >= FEWEST_PLACES && ground_shows).then_some(depth)
+    let lead = 2.0 * most.len() as f32 - all().count() as f32;
+    let agree = lead >= CONSENSUS * suspects.len() as f32;
+    (agree && depth <= LIGHTEST && places.len() >= FEWEST_PLACES && ground_shows).then_some(depth)
 }
