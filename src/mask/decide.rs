@@ -4,7 +4,7 @@ use super::difference::{Difference, TOLERATED, Tolerance};
 use super::{MaskSettings, outline, shadows};
 use crate::media::{Depth, Planes, Sample};
 use crate::raster::{Grid, Shape};
-use crate::rpca::simd;
+use crate::rpca::vectorised;
 use crate::scene::Estimate;
 
 /// The score that an object reaches somewhere.
@@ -35,7 +35,7 @@ fn decide<T: Sample>(difference: &Difference<T>, settings: &MaskSettings, plain:
         polarity,
     };
     let scores = difference.scores(&tolerance);
-    let differing = simd().dispatch(
+    let differing = vectorised(
         #[inline(always)]
         || match cleanup && !plain {
             true => differing_squares(&scores),

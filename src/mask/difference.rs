@@ -3,7 +3,7 @@
 use super::Polarity;
 use crate::media::{Planes, Sample};
 use crate::raster::Grid;
-use crate::rpca::simd;
+use crate::rpca::vectorised;
 use crate::scene::{Estimate, NOISE_STEPS_PER_LEVEL, Plane, round_small};
 
 /// The score of a difference that is just tolerated.
@@ -81,7 +81,8 @@ impl<'a, T: Sample> Difference<'a, T> {
             let [x, y] = [x, y].map(|at| at.max(0) as usize / plane.subsampling);
             let (x, y) = (x.min(plane.width - 1), y.min(plane.height - 1));
             let near = |at: usize, end: usize| at.saturating_sub(reach)..(at + reach + 1).min(end);
-            let row = |y: usize| &self.empty[plane.offset + y * plane.width..][near(x, plane.width)];
+            let row =
+                |y: usize| &self.empty[plane.offset + y * plane.width..][near(x, plane.width)];
             let seen = self.seen[plane.offset + y * plane.width + x];
             let (least, most) = near(y, plane.height)
                 .flat_map(row)
@@ -109,7 +110,7 @@ impl<'a, T: Sample> Difference<'a, T> {
 
         let mut result = Grid::filled(width, format.height, 0);
         let mut chroma = vec![[0.0_f32; 2]; width.div_ceil(2)];
-        simd().dispatch(
+        vectorised(
             #[inline(always)]
             || {
                 for y in 0..format.height {

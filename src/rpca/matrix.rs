@@ -6,7 +6,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::SolveError;
-use super::kernel::{Real, simd};
+use super::kernel::{Real, vectorised};
 
 /// Entries looked at to find the typical size of all.
 const SCALE_SAMPLE: usize = 8192;
@@ -176,7 +176,7 @@ impl<'a> Data<'a> {
     /// Converts the entries `indices`, counting down the columns, into the start of `target`.
     pub fn widen<F: Real>(&self, indices: Range<usize>, target: &mut [F]) {
         let gain = F::of(self.gain);
-        simd().dispatch(
+        vectorised(
             #[inline(always)]
             || match self.matrix.values {
                 Values::U8(all) => convert(&all[indices], target, |y| F::of_f32(y.into())),
@@ -216,7 +216,7 @@ impl<'a> Data<'a> {
     }
 
     fn sum_of_squares(&self, indices: Range<usize>) -> f64 {
-        simd().dispatch(
+        vectorised(
             #[inline(always)]
             || match self.matrix.values {
                 Values::U8(all) => {

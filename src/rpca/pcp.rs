@@ -6,7 +6,7 @@
 
 use super::decomposition::Sparse;
 use super::factors::recip_or_zero;
-use super::kernel::{Filter, Real, Residual, simd, visit_entries};
+use super::kernel::{Filter, Real, Residual, vectorised, visit_entries};
 use super::run::{Figures, Run};
 use super::svd::{Effort, Operator};
 use super::{Data, Decomposition, Factors, Parameter, SolveError};
@@ -100,7 +100,7 @@ fn pursue<F: Real>(mut run: Run) -> Result<Decomposition, SolveError> {
 /// penalty to the new. Returns the sum of the squares of Y − X − S.
 fn update<F: Real>([y, old, new]: [&[F]; 3], shifted: &mut [F], limit: F, ratio: F) -> f64 {
     const CHUNK: usize = 256;
-    simd().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             let mut squares = [F::ZERO; CHUNK];

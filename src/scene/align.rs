@@ -6,7 +6,7 @@ use nalgebra::{Matrix6, Vector6};
 
 use super::landmarks::{Landmark, are_in_place};
 use crate::raster::{Grid, quantile};
-use crate::rpca::simd;
+use crate::rpca::vectorised;
 
 /// Whether frames are aligned to the background.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -165,7 +165,7 @@ fn pyramid(luma: &Grid<f32>) -> impl Iterator<Item = Grid<f32>> {
 
 /// Removes noise, and slow changes of light.
 fn band_pass(picture: &Grid<f32>) -> Grid<f32> {
-    simd().dispatch(
+    vectorised(
         #[inline(always)]
         || picture.blurred(1).zip(&picture.blurred(4), |fine, coarse| fine - coarse),
     )

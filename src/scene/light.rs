@@ -7,7 +7,7 @@
 use super::levels::{PEDESTAL, scattered};
 use super::thumbnail::{Thumbnail, to_level};
 use crate::raster::{Grid, quantile};
-use crate::rpca::simd;
+use crate::rpca::vectorised;
 
 /// Blocks along the picture's longer side.
 const BLOCKS_ACROSS: usize = 24;
@@ -54,7 +54,7 @@ impl Light {
         let mut result = frame.clone();
         let mut rows = [(); 2].map(|()| [(); 3].map(|()| vec![0.0_f32; width]));
         let mut gains = vec![0.0_f32; width];
-        simd().dispatch(
+        vectorised(
             #[inline(always)]
             || {
                 for y in 0..frame.height() {

@@ -11,7 +11,7 @@ use super::stays::Patch;
 use super::thumbnail::{Plane, cell_side, round_small};
 use super::warp::warp;
 use crate::media::{Depth, Format, Frame, Planes, Sample, Samples};
-use crate::rpca::simd;
+use crate::rpca::vectorised;
 
 const LUMA_PROBES: usize = 2048;
 const CHROMA_PROBES: usize = 768;
@@ -242,7 +242,7 @@ fn render<T: Sample>(format: &Format, subspace: &Subspace, projection: &Projecti
     const CHUNK: usize = 1024;
     let mut samples = Vec::with_capacity(format.samples());
     let mut sums = [0.0; CHUNK];
-    simd().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             for (plane, (coefficients, offset)) in Plane::all(format).zip(projection.iter().cycle())
@@ -280,7 +280,7 @@ impl Estimate {
 }
 
 fn blend<T: Sample>(own: &mut [T], other: &[T], share: f32) {
-    simd().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             for (own, &other) in own.iter_mut().zip(other) {

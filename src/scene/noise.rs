@@ -9,7 +9,7 @@ use super::paint::columns_of;
 use super::thumbnail::{Plane, cell_side, round_small};
 use crate::media::{Format, Sample};
 use crate::raster::{Grid, Shape, quantile};
-use crate::rpca::simd;
+use crate::rpca::vectorised;
 
 /// A noise map holds standard deviations as bytes, in these fractions of a grey level.
 pub const NOISE_STEPS_PER_LEVEL: f32 = 4.0;
@@ -60,7 +60,7 @@ pub fn noise_map<T: Sample>(
             |residuals, (y, squares)| {
                 let (start, cell_row) = (plane.offset + y * plane.width, (y / side) as i32);
                 let per_unit = 1.0 / levels.unit;
-                simd().dispatch(
+                vectorised(
                     #[inline(always)]
                     || {
                         for ((frame, coefficients), covered) in &frames {

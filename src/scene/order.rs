@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::raster::Grid;
-use crate::rpca::simd;
+use crate::rpca::vectorised;
 
 /// Stands for a frame that has no say in a cell.
 pub const ABSENT: i16 = i16::MAX;
@@ -27,7 +27,7 @@ pub fn quantiles<T: Copy>(
         || vec![[ABSENT; LANES]; frames],
         |rows, (chunk, result)| {
             let cells = chunk * LANES..chunk * LANES + result.len();
-            simd().dispatch(
+            vectorised(
                 #[inline(always)]
                 || {
                     for (frame, row) in rows.iter_mut().enumerate() {

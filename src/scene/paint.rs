@@ -6,7 +6,7 @@ use super::levels::{Levels, PEDESTAL};
 use super::thumbnail::{Plane, Thumbnail, cell_side, round_small};
 use crate::media::{Format, Sample};
 use crate::raster::{Run, Shape};
-use crate::rpca::simd;
+use crate::rpca::vectorised;
 
 /// Frames from other windows had other light, so they serve only where there is nothing else.
 const WITNESS_WEIGHT: f32 = 1e-3;
@@ -46,7 +46,7 @@ pub fn paint_out<T: Sample>(
             .par_chunks_mut(plane.width * side)
             .zip(cell_sums.par_chunks_mut(cells_across));
         bands.enumerate().for_each(|(y, (pixel_sums, cell_sums))| {
-            simd().dispatch(
+            vectorised(
                 #[inline(always)]
                 || {
                     for (number, frame) in frames.chunks_exact(format.samples()).enumerate() {

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::order::{ABSENT, quantiles};
 use super::thumbnail::Thumbnail;
 use crate::raster::{Grid, Shape};
-use crate::rpca::simd;
+use crate::rpca::vectorised;
 
 /// The differences in luma and in chroma, in grey levels, that count in a scene without noise.
 const TOLERANCE: [f32; 3] = [7.0, 4.0, 4.0];
@@ -37,7 +37,7 @@ impl<'a> Stillness<'a> {
         let change = |frame: usize| {
             let (this, next) = (frames[frame], frames[(frame + 1).min(frames.len() - 1)]);
             let mut sums = this.channels[0].map(|_| 0_i16);
-            simd().dispatch(
+            vectorised(
                 #[inline(always)]
                 || {
                     for (this, next) in this.channels.iter().zip(&next.channels) {
@@ -108,7 +108,7 @@ fn per_tolerance(channel: usize, sigma: &Grid<f32>) -> Grid<f32> {
 fn without_stirs(sigma: &Grid<f32>) -> Grid<f32> {
     let radius = (WIDEST_STIR / 2.0 * sigma.width.max(sigma.height) as f32) as usize;
     let steps = sigma.map(|sigma| (sigma * 8.0) as i16);
-    let opened = simd().dispatch(
+    let opened = vectorised(
         #[inline(always)]
         || steps.fold_squares(radius, i16::min).fold_squares(radius, i16::max),
     );
@@ -155,7 +155,7 @@ impl Plate {
     /// The patches where a frame differs from the plate, clearly so somewhere.
     pub fn blobs(&self, frame: &Thumbnail) -> Vec<Shape> {
         let mut score = Grid::filled(frame.width(), frame.height(), 0.0_f32);
-        let differing = simd().dispatch(
+        let differing = vectorised(
             #[inline(always)]
             || {
                 for channel in 0..3 {

@@ -7,7 +7,7 @@ use nalgebra::{DMatrix, DVector};
 use super::levels::scattered;
 use super::model::Subspace;
 use crate::raster::quantile;
-use crate::rpca::simd;
+use crate::rpca::vectorised;
 
 /// Steps with weights that tend to least absolute deviations, which find the right basin, and then
 /// steps with Tukey's weights, which ignore objects altogether.
@@ -127,7 +127,7 @@ fn weighted_dot(a: &[f32], b: &[f32], weights: &[f32]) -> f64 {
     let [(a, a_rest), (b, b_rest), (weights, rest)] =
         [a, b, weights].map(<[f32]>::as_chunks::<LANES>);
     let mut sums = [0.0; LANES];
-    simd().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             for ((a, b), weights) in a.iter().zip(b).zip(weights) {

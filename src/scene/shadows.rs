@@ -87,7 +87,8 @@ pub fn suspects(blobs: &[Shape], frame: &Thumbnail, plate: &Thumbnail) -> Vec<Op
         let (usually_seen, usually_empty) = (mean(&|seen, _| seen), mean(&|_, empty| empty));
         let ((x, y), side) = (shadow.centroid(), width.div_ceil(PLACES_ACROSS));
         let away = (x - blob.centroid().0).signum();
-        let (tip_x, tip_y) = shadow.filtered(|column, _| (column as f64 + 0.5 - x) * away >= 0.0).centroid();
+        let (tip_x, tip_y) =
+            shadow.filtered(|column, _| (column as f64 + 0.5 - x) * away >= 0.0).centroid();
         Some(Suspect {
             heading: (tip_y - y).atan2(tip_x - x) as f32,
             place: (x as usize / side, y as usize / side),

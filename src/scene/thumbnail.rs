@@ -3,7 +3,7 @@
 use super::Levels;
 use crate::media::{Format, Sample};
 use crate::raster::Grid;
-use crate::rpca::simd;
+use crate::rpca::vectorised;
 
 /// The most cells in a thumbnail, which bounds the cost of judging at any frame size.
 const MAX_CELLS: usize = 80_000;
@@ -67,7 +67,7 @@ impl Plane {
         let mut cells = Grid::filled(self.width.div_ceil(side), self.height.div_ceil(side), 0.0);
         let mut sums = vec![0_u32; cells.width * side];
         let zero = levels.zero(self.number) / levels.unit;
-        simd().dispatch(
+        vectorised(
             #[inline(always)]
             || {
                 for (y, band) in frame[self.range()].chunks(self.width * side).enumerate() {

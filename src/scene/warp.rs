@@ -3,7 +3,7 @@
 use super::align::Motion;
 use super::thumbnail::{Plane, cell_side, round_small};
 use crate::media::{Format, Sample};
-use crate::rpca::simd;
+use crate::rpca::vectorised;
 
 /// Pixels that share one shift. A shake turns the picture too little for the steps to show.
 const SPAN: usize = 16;
@@ -20,7 +20,7 @@ pub fn warp<T: Sample>(
     for plane in Plane::all(format) {
         let motion = motion.scaled((cell_side(format) / plane.subsampling) as f32);
         let (source, result) = (&source[plane.range()], &mut result[plane.range()]);
-        simd().dispatch(
+        vectorised(
             #[inline(always)]
             || warp_plane(&plane, source, result, &motion, outside),
         );

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::table::Trial;
 use super::{Setup, Table};
-use crate::rpca::{Decomposition, Matrix, Schedule, SolveError, SolveOptions, simd, solve};
+use crate::rpca::{Decomposition, Matrix, Schedule, SolveError, SolveOptions, solve, vectorised};
 
 /// Samples in a frame, and frames: the paper's StreetView clip.
 const PAPER: (usize, usize) = (480 * 270, 1034);
@@ -124,7 +124,7 @@ fn footage((rows, columns): (usize, usize)) -> Vec<u8> {
 fn read(values: &[u8]) -> f64 {
     let began = Instant::now();
     let sum = |chunk: &[u8]| {
-        simd().dispatch(
+        vectorised(
             #[inline(always)]
             || {
                 let mut sum = 0u64;

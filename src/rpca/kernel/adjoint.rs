@@ -3,8 +3,8 @@
 use super::block::{BLOCK, Panel, dot};
 use super::real::Real;
 use super::residual::{Blocks, Residual};
-use super::simd;
 use super::tiles::{ColumnSums, Tiling, Weights};
+use super::vectorised;
 use crate::rpca::{Data, Factors};
 
 /// Given a loss's gradient in C, which has low rank, returns its gradients in L and R, and in ζ.
@@ -56,7 +56,7 @@ fn pass<F: Real>(data: Data, factors: &Factors, limit: f64, gradient: &Factors) 
 
 /// Leaves in `gradient` the part that reaches D, and in `residual` the part that reaches ζ.
 fn split<F: Real>(residual: &mut [F], gradient: &mut [F], limit: F) {
-    simd().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             for (residual, gradient) in residual.iter_mut().zip(gradient) {

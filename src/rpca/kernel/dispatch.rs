@@ -31,6 +31,13 @@ pub(crate) fn simd() -> Arch {
     CHOSEN.1
 }
 
+/// Runs an `#[inline(always)]` closure with those instructions. The `FnOnce` bound matters: given
+/// straight to `dispatch`, a closure is called through a shim that is compiled without them.
+#[inline(always)]
+pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
+    simd().dispatch(work)
+}
+
 /// `avx512`, `avx2`, `neon` or `scalar`.
 pub(crate) fn simd_name() -> &'static str {
     CHOSEN.0

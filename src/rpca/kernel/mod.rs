@@ -19,7 +19,7 @@ mod tests;
 mod tiles;
 
 pub(crate) use adjoint::through_clip;
-pub(crate) use dispatch::{prefetch, simd, simd_name};
+pub(crate) use dispatch::{prefetch, simd, simd_name, vectorised};
 pub(crate) use entries::visit_entries;
 pub(crate) use layer::descend;
 pub(crate) use real::Real;

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::block::{BLOCK, Panel};
 use super::real::Real;
-use super::simd;
 use super::tiles::Weights;
+use super::vectorised;
 use crate::rpca::{Data, Factors};
 
 /// What is left of a residual D once the sparse part is taken out: C = D − S.
@@ -91,7 +91,7 @@ impl<'a, F: Real> Blocks<'a, F> {
         if let Some(minus_right) = &self.minus_right {
             block.add_low_rank(left, minus_right.of_block(index));
         }
-        simd().dispatch(
+        vectorised(
             #[inline(always)]
             || self.apply_filter(rows, index, block),
         );

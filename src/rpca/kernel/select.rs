@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::entries::visit_entries;
 use super::real::Real;
 use super::residual::Residual;
-use super::simd;
+use super::vectorised;
 
 /// The bits of an `f32`'s magnitude that a key leaves out. Keys are 0.4% apart at most.
 const DROPPED_BITS: u32 = 15;
@@ -55,7 +55,7 @@ pub(crate) fn limits_of_largest(residual: Residual, share: f64, keys: &mut Vec<u
 }
 
 fn write_keys<F: Real>([values]: [&[F]; 1], keys: &mut [u16]) -> f64 {
-    simd().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             for (key, &value) in keys.iter_mut().zip(values) {
@@ -73,7 +73,7 @@ fn largest_with(key: u16) -> f64 {
 
 /// The largest key that more than `kept` entries reach.
 fn column_cut(keys: &[u16], kept: usize) -> u16 {
-    simd().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             let mut cut = 0;
@@ -95,7 +95,7 @@ fn column_cut(keys: &[u16], kept: usize) -> u16 {
 
 /// [`column_cut`] in each lane of a band of rows.
 fn row_cuts(band: &[[u16; LANES]], kept: usize) -> [u16; LANES] {
-    simd().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             let mut cuts = [0; LANES];
