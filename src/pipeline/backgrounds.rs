@@ -81,6 +81,8 @@ struct Fitter {
     frozen: bool,
     /// Whether to keep every frame while sampling, so that the clip is decoded only once.
     keep_all: bool,
+    /// Whether to keep the frames that every window samples.
+    keep_witnesses: bool,
     most_models: usize,
     /// Held during a fit.
     witnesses: Mutex<HashMap<usize, Arc<Frame>>>,
@@ -326,6 +328,9 @@ impl Fitter {
         let mut plan =
             Plan::new(Arc::clone(&timeline), clip.format(), fit, frozen.then_some(frames));
         let spare = budget::reserve(&mut plan, &clip, fit, settings.memory, monitor)?;
+        let with_witnesses =
+            spare.checked_sub((plan.most_witnesses() * clip.format().bytes()) as u64);
+        let spare = with_witnesses.unwrap_or(spare);
         if let Some(rank) = fit.rank.filter(|&rank| rank > plan.sample) {
             monitor.warning(&format!(
                 "rank {rank} is above the number of frames in a fit, so rank {} is used",
@@ -346,6 +351,7 @@ impl Fitter {
             solve,
             frozen,
             keep_all,
+            keep_witnesses: with_witnesses.is_some(),
             most_models: if interactive { 6 } else { 2 },
             witnesses: Mutex::default(),
         })
@@ -376,7 +382,7 @@ impl Fitter {
             if let Some(column) = column {
                 footage.set(column, &frame);
             }
-            if common.contains(&index) {
+            if self.keep_witnesses && common.contains(&index) {
                 kept.entry(index).or_insert_with(|| {
                     Arc::new(Frame { planes: frame.planes.clone(), exact: None, ..*frame })
                 });

@@ -13,8 +13,8 @@ const FEWEST_IN_DEFAULT_WINDOW: f64 = 1000.0;
 /// The share of a window over which it blends into the next.
 const OVERLAP: f64 = 0.1;
 const DEFAULT_SAMPLE: usize = 120;
-/// Large frames get a smaller sample, so that 4K fits the default memory.
-const DEFAULT_SAMPLE_BYTES: usize = 400_000_000;
+/// Large frames get a smaller sample.
+const DEFAULT_SAMPLE_BYTES: usize = 300_000_000;
 const FEWEST_SAMPLED: usize = 16;
 
 #[derive(Debug, Clone)]
@@ -131,7 +131,7 @@ impl Plan {
     /// lingers is judged.
     pub fn common_witnesses(&self) -> Vec<usize> {
         let count =
-            if self.has_witnesses { (self.sample / 3).clamp(8, DEFAULT_SAMPLE / 3) } else { 0 };
+            if self.has_witnesses { (self.sample / 3).clamp(6, DEFAULT_SAMPLE / 3) } else { 0 };
         let reach = self.frames.len() / count.max(1) / 2;
         let mut frames: Vec<usize> = scattered(self.frames.len(), count, 0)
             .map(|frame| self.snapped(frame, reach))

@@ -8,7 +8,7 @@ use crate::media::Format;
 use crate::raster::{Grid, quantile};
 
 const MAX_RANK: usize = 6;
-const LARGEST_BASIS: usize = 40_000_000;
+const LARGEST_BASIS: usize = 25_000_000;
 const MAX_BLOCKS: usize = 3000;
 const MAX_FRAMES: usize = 160;
 /// A component is light if it changes this share of the picture, smoothly, by this many levels.
