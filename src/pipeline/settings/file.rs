@@ -38,13 +38,12 @@ impl Settings {
         let table: Table =
             text.parse().map_err(|cause| SettingsError(format!("{cause}").trim_end().into()))?;
         let is_version = |key: &str| key.eq_ignore_ascii_case("version");
-        match table.iter().find(|(key, _)| is_version(key)) {
-            None | Some((_, Value::Integer(1..=VERSION))) => {}
-            Some((_, other)) => {
-                return Err(SettingsError(format!(
-                    "it has format version {other}, and this Backplate reads up to {VERSION}; update Backplate"
-                )));
-            }
+        if let Some((_, version)) = table.iter().find(|(key, _)| is_version(key))
+            && !matches!(version.to_string().trim_matches('"').parse(), Ok(1..=VERSION))
+        {
+            return Err(SettingsError(format!(
+                "it has format version {version}, and this Backplate reads up to {VERSION}; update Backplate"
+            )));
         }
         let mut seen = Vec::new();
         for (key, value) in table.into_iter().filter(|(key, _)| !is_version(key)) {

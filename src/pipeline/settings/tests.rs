@@ -46,7 +46,7 @@ fn only_changes_become_flags() {
 
 #[test]
 fn a_file_as_people_type_it_means_the_same() {
-    let typed = "\u{feff}# mine\r\n\r\nMin_Area = '9'\r\nPOLARITY = 'Darker'\r\ncleanup = false\r\nstart = 00:01:30\r\nmodel = 'x.model'";
+    let typed = "\u{feff}# mine\r\nversion = '1'\r\n\r\nMin_Area = '9'\r\nPOLARITY = 'Darker'\r\ncleanup = false\r\nstart = 00:01:30\r\nmodel = 'x.model'";
     let clean = "min-area = 9\npolarity = 'darker'\ncleanup = 'off'\nstart = '90s'\nmodel = '/data/x.model'";
     assert_eq!(parse(typed).unwrap(), parse(clean).unwrap());
 }

@@ -1,0 +1,108 @@
+#!/usr/bin/env python3
+"""Measures the peak memory of `backplate subtract` on large frames, and on ten times the length.
+
+Needs the ffmpeg command, which generates the clips, and a release build. All settings are the
+defaults. Exits with 1 if a target is missed.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+MOST_MEMORY_MIB = 1536
+MOST_MEMORY_GROWTH = 1.15
+MOST_TIME_GROWTH = 11.0
+LOOP_S = 4
+
+
+@dataclass
+class Cost:
+    seconds: float
+    memory_mib: float
+
+
+def ffmpeg(*arguments: str | Path) -> None:
+    subprocess.run(["ffmpeg", "-nostdin", "-y", "-v", "error", *arguments], check=True)
+
+
+def write_clip(folder: Path, width: int, height: int, fps: int, seconds: int) -> Path:
+    """A square that crosses a noisy test card, encoded once and then repeated."""
+    loop, clip, side = folder / "loop.mp4", folder / "clip.mp4", height // 8
+    scene = (
+        f"smptehdbars=s={width}x{height}:r={fps}:d={LOOP_S}[card];"
+        f"color=orange:s={side}x{side}:r={fps}[square];"
+        f"[card][square]overlay=x=t*(W-w)/{LOOP_S}:y=H/3:shortest=1,noise=alls=3:allf=t"
+    )
+    ffmpeg("-filter_complex", scene, "-c:v", "libx264", "-preset", "veryfast", loop)
+    ffmpeg("-stream_loop", str(seconds // LOOP_S - 1), "-i", loop, "-c", "copy", clip)
+    return clip
+
+
+def measure(backplate: str, width: int, height: int, fps: int, seconds: int) -> Cost:
+    """Prints a row of the table."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        clip = write_clip(folder, width, height, fps, seconds)
+        command = [
+            backplate,
+            "subtract",
+            str(clip),
+            "--quiet",
+            f"--masks={folder}/masks.mkv",
+        ]
+        start = time.perf_counter()
+        with subprocess.Popen([*command, f"--report={folder}/report.json"]) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        cost = Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+        if status != 0:
+            sys.exit(f"failed: {command}")
+        report = json.loads((folder / "report.json").read_text())
+    print(
+        f"| {width}×{height} | {seconds} s | {report['frames']} | {len(report['windows'])} "
+        f"| {cost.memory_mib:.0f} MiB | {cost.seconds:.1f} s |",
+        flush=True,
+    )
+    return cost
+
+
+def large_frames(backplate: str) -> bool:
+    """A short clip, whose frames may all be kept, and one of two windows."""
+    costs = [
+        measure(backplate, width, height, fps, seconds)
+        for width, height in [(1920, 1080), (3840, 2160)]
+        for fps, seconds in [(10, 16), (9, 184)]
+    ]
+    return all(cost.memory_mib < MOST_MEMORY_MIB for cost in costs)
+
+
+def ten_times_the_length(backplate: str) -> bool:
+    short, long = (measure(backplate, 640, 360, 10, seconds) for seconds in (360, 3600))
+    memory, taken = long.memory_mib / short.memory_mib, long.seconds / short.seconds
+    print(f"\nTen times the length: {memory:.2f}× the memory, {taken:.1f}× the time")
+    return memory <= MOST_MEMORY_GROWTH and taken <= MOST_TIME_GROWTH
+
+
+def main() -> int:
+    parts = {"size": large_frames, "length": ten_times_the_length}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--backplate", default=str(ROOT / "target/release/backplate"))
+    parser.add_argument("--only", choices=parts)
+    options = parser.parse_args()
+    print("| size | length | frames | windows | peak memory | time |")
+    print("|---|---|---|---|---|---|")
+    results = [
+        parts[part](options.backplate)
+        for part in ([options.only] if options.only else parts)
+    ]
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
