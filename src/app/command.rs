@@ -225,7 +225,7 @@ impl Command {
             C::DrawInclude => "Draw a region to watch",
             C::DrawExclude => "Draw a region to ignore",
             C::Pin => "Pin this result",
-            C::Compare => "Compare with the pinned result",
+            C::Compare => "Compare with the pin",
             C::ToggleFigures => "Figures panel",
             C::ToggleSettings => "Settings panel",
             C::Fullscreen => "Full screen",

@@ -125,7 +125,7 @@ pub fn keys_ui(ctx: &Context) -> bool {
         Grid::new(heading).min_row_height(15.0).spacing([8.0, 3.0]).show(ui, |ui| {
             for (what, keys) in rows {
                 ui.horizontal(|ui| {
-                    ui.set_min_width(178.0);
+                    ui.set_min_width(174.0);
                     ui.label(what);
                 });
                 ui.strong(keys);
@@ -138,12 +138,13 @@ pub fn keys_ui(ctx: &Context) -> bool {
         ui.set_width(960.0_f32.min(ctx.content_rect().width() - 80.0));
         ui.spacing_mut().interact_size.y = 15.0;
         let is_closed = widgets::dialog_title(ui, "Keys and mouse");
-        ScrollArea::vertical().max_height(ctx.content_rect().height() - 120.0).show(ui, |ui| {
+        let height = ctx.content_rect().height() - 120.0;
+        ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, |ui| {
             ui.columns(3, |columns| {
                 for ((heading, bindings), column) in KEYS.iter().zip([0, 1, 2, 2]) {
                     let rows = bindings.iter().map(|(command, keys)| {
                         let keys: Vec<_> = keys.iter().map(|key| key_text(ctx, key)).collect();
-                        (command.label().trim_end_matches('…'), keys.join("  or  "))
+                        (command.label().trim_end_matches('…'), keys.join(" or "))
                     });
                     list_ui(&mut columns[column], heading, rows.collect());
                 }

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, ensure};
 use serde::{Deserialize, Serialize};
@@ -111,7 +113,7 @@ impl Preferences {
     }
 
     /// Those of a newer Backplate are left as they are.
-    pub fn save(&self, folder: &Path) -> anyhow::Result<()> {
+    fn save(&self, folder: &Path) -> anyhow::Result<()> {
         let path = folder.join(FILE_NAME);
         if !std::fs::read_to_string(&path).is_ok_and(|text| is_newer(&text)) {
             let text = toml::to_string(self)?;
@@ -127,6 +129,40 @@ impl Preferences {
             self.recent.insert(0, path);
             self.recent.truncate(MOST_RECENT);
         }
+    }
+}
+
+/// Saves the preferences soon after they change, so that Ctrl-C in the terminal loses none.
+pub struct Keeper {
+    seen: Preferences,
+    due: Option<Instant>,
+    saving: Option<JoinHandle<()>>,
+}
+
+impl Keeper {
+    const DELAY: Duration = Duration::from_secs(1);
+
+    pub fn new(preferences: &Preferences) -> Self {
+        Self { seen: preferences.clone(), due: None, saving: None }
+    }
+
+    pub fn follow(&mut self, ctx: &egui::Context, preferences: &Preferences, folder: &Path) {
+        if self.seen != *preferences {
+            (self.seen, self.due) = (preferences.clone(), Some(Instant::now() + Self::DELAY));
+        }
+        let Some(due) = self.due else { return };
+        if due > Instant::now() || self.saving.as_ref().is_some_and(|it| !it.is_finished()) {
+            return ctx.request_repaint_after(Self::DELAY);
+        }
+        let (preferences, folder) = (preferences.clone(), folder.to_owned());
+        // The last save, on closing, reports a failure.
+        self.saving = Some(std::thread::spawn(move || _ = preferences.save(&folder)));
+        self.due = None;
+    }
+
+    pub fn save_now(&mut self, preferences: &Preferences, folder: &Path) -> anyhow::Result<()> {
+        self.saving.take().map(JoinHandle::join);
+        preferences.save(folder)
     }
 }
 

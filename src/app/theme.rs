@@ -11,6 +11,7 @@ pub const ACCENT: Color32 = Color32::from_rgb(47, 127, 214);
 /// These are drawn on pictures, so they are the same in both themes.
 pub const INCLUDED: Color32 = Color32::from_rgb(64, 220, 140);
 pub const EXCLUDED: Color32 = Color32::from_rgb(255, 176, 48);
+pub const CAVEAT: Color32 = Color32::from_rgb(242, 181, 68);
 pub const OBJECT_BOX: Color32 = Color32::from_rgb(255, 224, 96);
 
 /// The ground on which the pictures lie.

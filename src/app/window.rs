@@ -6,6 +6,7 @@ use egui::{Context, Id, Modal, Panel, Ui, ViewportCommand};
 
 use super::chooser::{Choice, Chooser, Purpose};
 use super::export::Export;
+use super::preferences::Keeper;
 use super::table_view::TableView;
 use super::video_view::VideoView;
 use super::{Command, Shell, command, menu, notices, theme, welcome, widgets};
@@ -39,6 +40,7 @@ pub struct Window {
     shows_keys: bool,
     closing: Option<Closing>,
     title: String,
+    keeper: Keeper,
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
@@ -51,6 +53,7 @@ impl Window {
         theme::choose(ctx, shell.preferences.theme);
         ctx.set_zoom_factor(shell.preferences.scale);
         let mut window = Self {
+            keeper: Keeper::new(&shell.preferences),
             shell,
             document: Document::Nothing,
             replaced: None,
@@ -118,6 +121,7 @@ impl Window {
             ctx.request_repaint();
         }
         self.follow_window(ctx, name);
+        self.keeper.follow(ctx, &self.shell.preferences, &self.shell.folder);
     }
 
     fn take_input(&mut self, ctx: &Context) {
@@ -326,7 +330,7 @@ impl eframe::App for Window {
     }
 
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
-        if let Err(error) = self.shell.preferences.save(&self.shell.folder) {
+        if let Err(error) = self.keeper.save_now(&self.shell.preferences, &self.shell.folder) {
             eprintln!("warning: the preferences are not saved: {error:#}");
         }
     }

@@ -169,6 +169,7 @@ impl Form {
     }
 
     pub fn ui(&mut self, ui: &mut Ui, session: &Session, queue: &mut Vec<Command>) {
+        widgets::outline_boxes(ui);
         let (frames, format) = (self.frames(session), session.clip().map(|clip| *clip.format()));
         ui.columns(2, |columns| {
             widgets::caption(&mut columns[0], "A picture for each frame");

@@ -98,6 +98,7 @@ impl Export {
     }
 
     fn form_ui(&mut self, ui: &mut Ui) {
+        widgets::outline_boxes(ui);
         let request = &mut self.request;
         self.is_open &= !widgets::dialog_title(ui, "Export");
         ui.checkbox(&mut request.scores, "Scores, distances and outlier flags (CSV)");

@@ -47,9 +47,10 @@ fn the_layout_is_kept_for_the_next_run() {
     user.key(Key::S);
     user.click("View");
     user.click("Light");
-    eframe::App::on_exit(user.harness.state_mut().as_mut().unwrap(), None);
-    let kept = Preferences::load(&user.path("home")).unwrap();
-    assert_eq!((kept.theme, kept.shows_settings), (Theme::Light, false));
+    let load = |user: &User| Preferences::load(&user.path("home")).unwrap();
+    user.wait_until(|user| load(user).theme == Theme::Light);
+    let kept = load(&user);
+    assert!(!kept.shows_settings);
     assert_eq!((kept.window_size, kept.recent), ([1440.0, 1200.0], vec![user.path("clip")]));
 }
 

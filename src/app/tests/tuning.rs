@@ -30,12 +30,12 @@ fn a_mask_setting_redraws_with_no_new_solve_and_can_be_undone() {
 fn the_old_result_stays_through_a_solve_and_another_solver_takes_over() {
     let mut user = User::at_work();
     user.start_an_endless_solve();
-    user.wait_for("earlier settings");
+    user.wait_for("Earlier settings");
     assert!(user.sees("Cancel solve"));
     user.choose_solver("PCA");
     user.wait_for_result();
     assert_eq!(user.session().solution().unwrap().settings.fit.solver, Solver::Pca);
-    assert!(user.sees("Ready  ·  PCA") && !user.sees("earlier settings"));
+    assert!(user.sees("Ready  ·  PCA") && !user.sees("Earlier settings"));
 }
 
 #[test]

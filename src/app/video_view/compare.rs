@@ -1,6 +1,6 @@
 //! The current result against a pinned one, and all solvers against one another.
 
-use egui::{Align, Button, Grid, Layout, RichText, Ui};
+use egui::{Align, Button, Layout, Rect, Response, RichText, Ui, UiBuilder, vec2};
 
 use super::figures::{convergence_curve, convergence_plot, convergence_ui};
 use super::stage::Mode;
@@ -55,10 +55,7 @@ impl Compare {
         widgets::caption(ui, "All solvers");
         match &self.task {
             Some(task) => {
-                if ui
-                    .horizontal(|ui| widgets::progress_ui(ui, &task.progress(), 50.0, "Stop"))
-                    .inner
-                {
+                if widgets::progress_block_ui(ui, &task.progress()) {
                     self.task = None;
                     self.entries.retain(|(_, entry)| !matches!(entry, Entry::Running));
                 }
@@ -97,50 +94,36 @@ impl Compare {
             ("F", "F-measure of the masks against the clip's ground truth"),
         ];
         let headings = &headings[..3 + usize::from(has_truth)];
-        let width = (ui.available_width() - 76.0) / headings.len() as f32 - 2.0;
-        let cell = |ui: &mut Ui, text: RichText| {
-            let cell = ui.allocate_ui_with_layout(
-                egui::vec2(width, 22.0),
-                Layout::right_to_left(Align::Center),
-                |ui| {
-                    ui.set_min_width(width);
-                    ui.label(text.size(12.0))
-                },
-            );
-            cell.inner
-        };
-        Grid::new("solvers").striped(true).spacing([2.0, 2.0]).min_col_width(0.0).show(ui, |ui| {
-            ui.allocate_space(egui::vec2(76.0, 0.0));
-            for (heading, help) in headings {
-                cell(ui, RichText::new(*heading).weak()).on_hover_text(*help);
+        let mut row = Row::new(ui, headings.len());
+        for (heading, help) in headings {
+            row.cell(ui, RichText::new(*heading).weak()).on_hover_text(*help);
+        }
+        for (solver, entry) in &self.entries {
+            let mut row = Row::new(ui, headings.len());
+            let name =
+                row.name(ui, Button::selectable(settings.fit.solver == *solver, solver.label()));
+            if name.on_hover_text("Use this solver").clicked() {
+                settings.choose_solver(*solver);
             }
-            ui.end_row();
-            for (solver, entry) in &self.entries {
-                let name = ui.selectable_label(settings.fit.solver == *solver, solver.label());
-                if name.on_hover_text("Use this solver").clicked() {
-                    settings.choose_solver(*solver);
+            match entry {
+                Entry::Running => _ = row.cell(ui, RichText::new("running").weak()),
+                Entry::Failed(message) => {
+                    let text = RichText::new("failed").color(ui.visuals().error_fg_color);
+                    row.cell(ui, text).on_hover_text(widgets::sentence(message));
                 }
-                match entry {
-                    Entry::Running => _ = cell(ui, RichText::new("running").weak()),
-                    Entry::Failed(message) => {
-                        let text = RichText::new("failed").color(ui.visuals().error_fg_color);
-                        cell(ui, text).on_hover_text(widgets::sentence(message));
-                    }
-                    Entry::Done(marks) => {
-                        let summary = &marks.summary;
-                        let star = if summary.stop.converged() { "" } else { "*" };
-                        cell(ui, duration_text(summary.solve_seconds).into());
-                        cell(
-                            ui,
-                            format!("{}{star}", summary.iterations.len().saturating_sub(1)).into(),
-                        );
-                        cell(ui, format!("{:.3}", marks.distance).into());
-                        marks.f_measure.map(|score| cell(ui, format!("{score:.3}").into()));
-                    }
+                Entry::Done(marks) => {
+                    let summary = &marks.summary;
+                    let star = if summary.stop.converged() { "" } else { "*" };
+                    row.cell(ui, duration_text(summary.solve_seconds).into());
+                    row.cell(
+                        ui,
+                        format!("{}{star}", summary.iterations.len().saturating_sub(1)).into(),
+                    );
+                    row.cell(ui, format!("{:.3}", marks.distance).into());
+                    marks.f_measure.map(|score| row.cell(ui, format!("{score:.3}").into()));
                 }
-                ui.end_row();
             }
-        });
+        }
         let mut with_own_solver =
             Settings { start: settings.start, end: settings.end, ..self.settings.clone() };
         with_own_solver.choose_solver(settings.fit.solver);
@@ -159,6 +142,38 @@ impl Compare {
             curves.filter(|curve| !curve.points.is_empty()).collect(),
             self.is_running(),
         );
+    }
+}
+
+/// A row of the table. Its cells have fixed places, so that no text widens the panel.
+struct Row {
+    rect: Rect,
+    cell_width: f32,
+    cells_filled: f32,
+}
+
+impl Row {
+    const NAME_WIDTH: f32 = 76.0;
+
+    fn new(ui: &mut Ui, cells: usize) -> Self {
+        let (_, rect) = ui.allocate_space(vec2(ui.available_width(), 20.0));
+        Self {
+            rect,
+            cell_width: (rect.width() - Self::NAME_WIDTH) / cells as f32,
+            cells_filled: 0.0,
+        }
+    }
+
+    fn name(&self, ui: &mut Ui, name: Button) -> Response {
+        let layout = Layout::left_to_right(Align::Center);
+        ui.new_child(UiBuilder::new().max_rect(self.rect).layout(layout)).add(name)
+    }
+
+    fn cell(&mut self, ui: &mut Ui, text: RichText) -> Response {
+        self.cells_filled += 1.0;
+        let right = self.rect.left() + Self::NAME_WIDTH + self.cells_filled * self.cell_width;
+        let (rect, layout) = (self.rect.with_max_x(right), Layout::right_to_left(Align::Center));
+        ui.new_child(UiBuilder::new().max_rect(rect).layout(layout)).label(text.size(12.0))
     }
 }
 

@@ -192,7 +192,8 @@ fn schedule_ui(ui: &mut Ui, session: &Session) {
         Curve { name: "Threshold ζ".into(), colour: PALETTE[2], points: thresholds.collect() },
         Curve { name: "Step η".into(), colour: PALETTE[4], points: steps.collect() },
     ];
-    let title = &schedule
-        .map_or("Layers".into(), |it| format!("{} learned layers, then the tail", it.layers()));
+    let title = &schedule.map_or("Layers".into(), |it| {
+        format!("{}, then the tail", widgets::counted(it.layers(), "learned layer"))
+    });
     Curves { title, step_name: "Layer", curves, height: 112.0, empty: "" }.ui(ui);
 }

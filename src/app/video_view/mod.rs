@@ -25,6 +25,7 @@ use super::{Command, Shell, theme, widgets};
 use crate::mask::RegionKind;
 use crate::pipeline::Settings;
 use crate::pipeline::session::{Session, Task};
+use crate::rpca::Solver;
 use stage::{Mode, Stage};
 
 /// Narrower windows start without the figures.
@@ -50,8 +51,12 @@ pub struct VideoView {
     saving: Option<Task<String>>,
 }
 
-fn shows_figures(ctx: &Context, shell: &Shell) -> bool {
-    shell.preferences.shows_figures.unwrap_or(ctx.content_rect().width() >= WIDE_WINDOW)
+fn shows_figures(ctx: &Context, session: &Session, shell: &Shell) -> bool {
+    let has_outlier_map = session.history.settings.fit.solver == Solver::Robpca;
+    shell
+        .preferences
+        .shows_figures
+        .unwrap_or(ctx.content_rect().width() >= WIDE_WINDOW || has_outlier_map)
 }
 
 impl VideoView {
@@ -78,7 +83,7 @@ impl VideoView {
             status::ui(ui, &mut self.session, self.stage.probe, &mut shell.commands);
         });
         Panel::bottom("timeline").frame(frame).resizable(false).show(ui, |ui| {
-            transport::ui(ui, &mut self.session, shell);
+            transport::ui(ui, &mut self.session, &self.timeline, shell);
             self.timeline.ui(ui, &mut self.session);
         });
         self.side_panels_ui(ui, shell);
@@ -122,7 +127,7 @@ impl VideoView {
                 Frame::new().inner_margin(Margin::symmetric(12, 8)).show(ui, content);
             });
         };
-        if shows_figures(ui.ctx(), shell) {
+        if shows_figures(ui.ctx(), &self.session, shell) {
             let panel = Panel::left("figures").frame(frame).size_range(220.0..=480.0);
             let panel = panel.default_size(shell.preferences.figures_width).show(ui, |ui| {
                 scrolled(ui, &"figures", &mut |ui| self.figures.ui(ui, &mut self.session));
@@ -187,7 +192,7 @@ impl VideoView {
             Command::Compare if session.pinned().is_some() => stage.mode = stage.mode.next(),
             Command::Compare => shell.notices.note("Pin a result first, with P."),
             Command::ToggleFigures => {
-                shell.preferences.shows_figures = Some(!shows_figures(&self.ctx, shell))
+                shell.preferences.shows_figures = Some(!shows_figures(&self.ctx, session, shell))
             }
             Command::ToggleSettings => shell.preferences.shows_settings ^= true,
             other => transport::run(&other, session, shell),

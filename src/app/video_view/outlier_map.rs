@@ -4,8 +4,9 @@ use egui::{CursorIcon, Ui, vec2};
 
 use crate::app::widgets::{self, chart};
 use crate::pipeline::session::Session;
-use crate::plot::{Axis, Chart, PALETTE, Rule, Series, Style};
+use crate::plot::{Axis, Chart, Colour, Rule, Series, Style};
 
+pub const OUTLYING: Colour = [228, 72, 72];
 /// Past this many, regular frames are thinned out. Outlying ones never are.
 const MOST_REGULAR: usize = 5000;
 
@@ -54,7 +55,7 @@ impl Map {
         let chart = Chart::new("Frames, in multiples of the cutoffs", x, y)
             .with_series([
                 Series::new(Style::Points, "Regular", regular),
-                outlying.with_colour(PALETTE[3]),
+                outlying.with_colour(OUTLYING),
             ])
             .with_rule(Rule::Horizontal(1.0, String::new()))
             .with_rule(Rule::Vertical(1.0, String::new()));

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use egui::emath::RectTransform;
 use egui::{Align2, Color32, ColorImage, Context, FontId, Painter, Pos2, Rect, RichText, Stroke};
+use egui::{Frame, Label, Margin, UiBuilder};
 use egui::{
     StrokeKind, TextureFilter, TextureHandle, TextureId, TextureOptions, Ui, Vec2, pos2, vec2,
 };
@@ -54,43 +55,44 @@ pub fn name(pane: Pane, is_comparing: bool) -> &'static str {
 
 pub fn title_ui(ui: &mut Ui, pane: Pane, is_comparing: bool, session: &Session) {
     ui.strong(name(pane, is_comparing));
-    let split =
-        session.shown().and_then(|shown| shown.split(pane)).filter(|_| pane != Pane::Original);
-    let Some((standing, fitted)) = split.and_then(|it| it.standing().zip(it.fitted.as_ref()))
-    else {
+    let Some(fitted) = result_in(pane, session).and_then(|split| split.fitted.as_ref()) else {
         return;
     };
-    let caveat = match standing {
-        Standing::Rough => Some((
-            "rough preview",
-            "From a few frames, until the fit is done. It is never exported.",
-        )),
-        Standing::Previous => Some((
-            "earlier settings",
-            "The result of the settings before, until the new one is done",
-        )),
-        Standing::Final => None,
-    };
-    if let Some((text, help)) = caveat {
-        let ink = ui.visuals().warn_fg_color;
-        let text = RichText::new(format!(" {text} "))
-            .color(ink)
-            .background_color(ink.gamma_multiply(0.16));
-        ui.label(text).on_hover_text(help);
-    }
-    match pane {
+    let remark = match pane {
         Pane::MaskDifference => {
             key_ui(ui, CURRENT_COLOUR, "current only");
             key_ui(ui, PINNED_COLOUR, "pinned only");
+            "white in both".into()
         }
-        Pane::BackgroundDifference => _ = ui.weak(format!("amplified {DIFFERENCE_GAIN} times")),
+        Pane::BackgroundDifference => format!("amplified {DIFFERENCE_GAIN} times"),
         _ if pane.shows_mask() => {
             let objects = counted(fitted.figures.objects as usize, "object");
-            ui.weak(format!("{objects}, {:.2}%", 100.0 * fitted.figures.fraction));
+            format!("{objects}, {:.2}%", 100.0 * fitted.figures.fraction)
         }
-        _ if caveat.is_none() => _ = ui.weak(fitted.method()),
-        _ => {}
-    }
+        _ => fitted.method(),
+    };
+    ui.add(Label::new(RichText::new(remark).weak()).truncate());
+}
+
+fn result_in(pane: Pane, session: &Session) -> Option<&Split> {
+    session.shown()?.split(pane).filter(|_| pane != Pane::Original)
+}
+
+/// Marks a picture that an export would not give.
+pub fn caveat_ui(ui: &mut Ui, pane: Pane, picture: Rect, session: &Session) {
+    let (text, help) = match result_in(pane, session).and_then(Split::standing) {
+        Some(Standing::Rough) => {
+            ("Rough preview", "From a few frames, until the fit is done. It is never exported.")
+        }
+        Some(Standing::Previous) => {
+            ("Earlier settings", "The result of the settings before, until the new one is done")
+        }
+        Some(Standing::Final) | None => return,
+    };
+    let ui = &mut ui.new_child(UiBuilder::new().id_salt(pane).max_rect(picture.shrink(6.0)));
+    let badge =
+        Frame::new().fill(theme::CAVEAT).corner_radius(4).inner_margin(Margin::symmetric(6, 2));
+    badge.show(ui, |ui| ui.colored_label(Color32::BLACK, text).on_hover_text(help));
 }
 
 pub fn why_empty(pane: Pane, session: &Session) -> &'static str {

@@ -267,23 +267,16 @@ impl RegionTool {
         }
     }
 
-    pub fn hint_ui(&self, ui: &Ui, room: Rect) {
+    pub fn hint_ui(&self, ui: &Ui, strip: Rect) {
         let text = match &self.drawing {
             None => return,
             Some((_, corners)) if corners.is_empty() || self.grip.is_some() => {
                 "Drag a rectangle, or click a polygon's corners. Esc cancels."
             }
-            Some(_) => "Click more corners, then the first one or Enter. Backspace takes one back.",
+            Some(_) => "Click more corners. Enter finishes; Backspace takes one back.",
         };
-        let painter = ui.painter_at(room);
-        let text = painter.layout(
-            text.into(),
-            FontId::proportional(13.0),
-            Color32::WHITE,
-            room.width() - 40.0,
-        );
-        let rect = Align2::CENTER_TOP.anchor_size(room.center_top() + vec2(0.0, 12.0), text.size());
-        painter.rect_filled(rect.expand2(vec2(10.0, 5.0)), 5.0, theme::ACCENT);
-        painter.galley(rect.min, text, Color32::WHITE);
+        let (painter, font) = (ui.painter_at(strip), FontId::proportional(13.0));
+        painter.rect_filled(strip, 0.0, theme::ACCENT);
+        painter.text(strip.center(), Align2::CENTER_CENTER, text, font, Color32::WHITE);
     }
 }

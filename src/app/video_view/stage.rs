@@ -145,7 +145,7 @@ impl Stage {
             self.paint(ui, self.mode.panes()[panel], body(cell), geometry, session);
         }
         self.textures.retain(|pane, _| self.mode.panes().contains(pane));
-        self.regions.hint_ui(ui, room.with_min_y(room.top() + HEADER));
+        self.regions.hint_ui(ui, room.with_max_y(room.top() + HEADER));
     }
 
     fn tools_ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
@@ -228,7 +228,14 @@ impl Stage {
         });
     }
 
-    fn paint(&mut self, ui: &Ui, pane: Pane, body: Rect, geometry: Geometry, session: &Session) {
+    fn paint(
+        &mut self,
+        ui: &mut Ui,
+        pane: Pane,
+        body: Rect,
+        geometry: Geometry,
+        session: &Session,
+    ) {
         let (painter, place) = (ui.painter_at(body), self.lens.place(body, geometry.aspect));
         let sight = Sight {
             visible: RectTransform::from_to(place, UNIT).transform_rect(body).intersect(UNIT),
@@ -249,8 +256,19 @@ impl Stage {
             shown.split(pane).inspect(|split| pane::boxes(&painter, place, split));
         }
         let source = Rect::from_min_size(Pos2::ZERO, geometry.source_pixels);
-        let regions = &session.history.settings.mask.regions;
-        self.regions.paint(&painter, RectTransform::from_to(source, place), regions, self.probe);
+        let to_screen = RectTransform::from_to(source, place);
+        match session.pinned().filter(|_| pane.is_pinned()) {
+            Some((_, pinned)) => {
+                RegionTool::default().paint(&painter, to_screen, &pinned.mask.regions, None)
+            }
+            None => self.regions.paint(
+                &painter,
+                to_screen,
+                &session.history.settings.mask.regions,
+                self.probe,
+            ),
+        }
+        pane::caveat_ui(ui, pane, place.intersect(body), session);
         if let Some(probe) = self.probe {
             let is_hovered = ui.rect_contains_pointer(body);
             pane::crosshair(&painter, place, probe, geometry.pixels, is_hovered);

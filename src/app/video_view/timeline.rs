@@ -5,13 +5,17 @@ use std::ops::Range;
 use egui::{Align2, CursorIcon, FontId, Mesh, Painter, PointerButton, Rect, Response, Sense};
 use egui::{Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
 
+use super::outlier_map::OUTLYING;
 use crate::app::theme;
-use crate::app::widgets::counted;
+use crate::app::widgets::chart::colour as colour_of;
+use crate::app::widgets::{counted, key_ui};
 use crate::media::Timeline;
-use crate::pipeline::session::{Activity, Session, frame_at};
+use crate::pipeline::session::{Activity, CURRENT_COLOUR, Session, frame_at};
 use crate::pipeline::settings::{Position, clock};
 
 const RULER_HEIGHT: f32 = 17.0;
+/// How far from a dragged playhead, on screen, the frame that is shown may lie.
+const SCRUB_SLACK: f32 = 12.0;
 const MARK_REACH: f32 = 6.0;
 /// Zooming in stops at about this many frames.
 const FEWEST_FRAMES: f64 = 12.0;
@@ -75,6 +79,19 @@ fn gather(activity: &Activity, timeline: &Timeline, scale: &Scale) -> Vec<Column
 }
 
 impl Strip {
+    /// What the plot shows.
+    pub fn legend_ui(&self, ui: &mut Ui) {
+        let columns = &self.columns.0;
+        if columns.iter().any(|column| column.is_outlying) && ui.available_width() > 330.0 {
+            key_ui(ui, OUTLYING, "Outlying frames");
+            ui.add_space(6.0);
+        }
+        let text = format!("Foreground, up to {:.2}%", 100.0 * highest(columns));
+        if columns.iter().any(|column| column.peak.is_some()) && ui.available_width() > 190.0 {
+            key_ui(ui, CURRENT_COLOUR, &text);
+        }
+    }
+
     pub fn ui(&mut self, ui: &mut Ui, session: &mut Session) {
         let height = if ui.ctx().content_rect().height() < 720.0 { 50.0 } else { 68.0 };
         let (rect, response) =
@@ -189,7 +206,9 @@ impl Strip {
             session.transport.pause();
         }
         if index != session.transport.index() {
-            session.transport.seek(index);
+            let aside = frame_at(timeline, scale.time_s(pointer.x - SCRUB_SLACK));
+            let is_rough = response.dragged() && self.held_mark.is_none();
+            session.transport.scrub(index, if is_rough { index.saturating_sub(aside) } else { 0 });
             response.ctx.request_repaint();
         }
     }
@@ -226,8 +245,12 @@ fn ruler(painter: &Painter, visuals: &egui::Visuals, rect: Rect, scale: &Scale) 
     }
 }
 
+fn highest(columns: &[Column]) -> f32 {
+    columns.iter().filter_map(|column| column.peak).fold(0.0, f32::max)
+}
+
 fn activity(painter: &Painter, visuals: &egui::Visuals, plot: Rect, columns: &[Column]) {
-    let highest = columns.iter().filter_map(|column| column.peak).fold(0.0, f32::max);
+    let highest = highest(columns);
     let mut mesh = Mesh::default();
     for (point, column) in columns.iter().enumerate() {
         let Some(peak) = column.peak else { continue };
@@ -246,27 +269,11 @@ fn activity(painter: &Painter, visuals: &egui::Visuals, plot: Rect, columns: &[C
         if column.is_outlying {
             mesh.add_colored_rect(
                 bar(plot.top(), plot.top() + 5.0).expand2(vec2(0.5, 0.0)),
-                visuals.error_fg_color,
+                colour_of(OUTLYING),
             );
         }
     }
     painter.add(mesh);
-    let mut text = String::from("Foreground activity");
-    if highest > 0.0 {
-        text += &format!(", up to {:.2}%", 100.0 * highest);
-    }
-    if columns.iter().any(|column| column.is_outlying) {
-        text += "; outlying frames in red";
-    }
-    let font = FontId::proportional(11.0);
-    let text = painter.layout_no_wrap(text, font, visuals.text_color());
-    let place = Align2::LEFT_BOTTOM.anchor_size(plot.left_bottom() + vec2(10.0, -4.0), text.size());
-    painter.rect_filled(
-        place.expand2(vec2(4.0, 1.0)),
-        3.0,
-        visuals.extreme_bg_color.gamma_multiply(0.6),
-    );
-    painter.galley(place.min, text, visuals.text_color());
 }
 
 fn marks(

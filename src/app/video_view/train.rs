@@ -8,7 +8,7 @@ use super::field::{row_ui, slider_ui};
 use crate::app::widgets::{self, Curve, Curves};
 use crate::pipeline::session::{CURRENT_COLOUR, Notices, Session, Task};
 use crate::pipeline::training::{Course, Loss};
-use crate::rpca::{Schedule, Solver};
+use crate::rpca::Solver;
 
 #[derive(Default)]
 pub struct Train {
@@ -43,10 +43,7 @@ impl Train {
         ui.add_enabled_ui(!self.is_running(), |ui| self.course_ui(ui));
         match &self.task {
             Some(task) => {
-                if ui
-                    .horizontal(|ui| widgets::progress_ui(ui, &task.progress(), 50.0, "Stop"))
-                    .inner
-                {
+                if widgets::progress_block_ui(ui, &task.progress()) {
                     self.task = None;
                 }
             }
@@ -61,8 +58,16 @@ impl Train {
             }
         }
         ui.add_space(6.0);
-        let points = self.losses.iter().map(|loss| [loss.update as f64, loss.error]).collect();
-        let curves = vec![Curve { name: "Loss".into(), colour: CURRENT_COLOUR, points }];
+        let curve = |name: &str, colour, averaged: usize| {
+            let point = |last: usize| {
+                let losses = &self.losses[(last + 1).saturating_sub(averaged)..=last];
+                let sum: f64 = losses.iter().map(|loss| loss.error).sum();
+                [self.losses[last].update as f64, sum / losses.len() as f64]
+            };
+            Curve { name: name.into(), colour, points: (0..self.losses.len()).map(point).collect() }
+        };
+        let curves =
+            vec![curve("Mean of 16", CURRENT_COLOUR, 16), curve("Each batch", [130, 136, 146], 1)];
         let empty = if self.is_running() { "Preparing the problems" } else { "Not trained yet" };
         let title = "Loss: relative error of the background";
         Curves { title, step_name: "Update", curves, height: 160.0, empty }.ui(ui);
@@ -83,9 +88,12 @@ impl Train {
         let (usual, course) = (Course::default(), &mut self.course);
         let help = "Layers before the recurrent tail";
         if row_ui(ui, "Layers", help, course.layers.is_some(), |ui, width| {
-            let mut layers = course.layers.unwrap_or_else(|| Schedule::for_video().layers());
-            if slider_ui(ui, width, Slider::new(&mut layers, 1..=12)).changed() {
-                course.layers = Some(layers.clamp(1, 50));
+            let mut layers = course.layers.unwrap_or(0);
+            let slider = Slider::new(&mut layers, 0..=12).custom_formatter(|it, _| {
+                if it < 0.5 { "auto".into() } else { format!("{it:.0}") }
+            });
+            if slider_ui(ui, width, slider).changed() {
+                course.layers = (layers > 0).then_some(layers.min(50));
             }
         }) {
             course.layers = usual.layers;

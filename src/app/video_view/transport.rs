@@ -2,6 +2,7 @@
 
 use egui::{Align, DragValue, Layout, RichText, Ui, vec2};
 
+use super::timeline::Strip;
 use crate::app::widgets::{self, Icon};
 use crate::app::{Command, Shell};
 use crate::pipeline::session::Session;
@@ -9,7 +10,7 @@ use crate::pipeline::settings::{Position, clock};
 
 const LEAP: isize = 10;
 
-pub fn ui(ui: &mut Ui, session: &mut Session, shell: &mut Shell) {
+pub fn ui(ui: &mut Ui, session: &mut Session, strip: &Strip, shell: &mut Shell) {
     let size = vec2(ui.available_width(), 30.0);
     ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
         ui.set_min_size(size);
@@ -42,6 +43,8 @@ pub fn ui(ui: &mut Ui, session: &mut Session, shell: &mut Shell) {
                 Command::ClearMarks.icon_ui(ui, Icon::Close, false, &mut shell.commands);
                 ui.weak(format!("Marked {} to {}", marked.start + 1, marked.end));
             }
+            ui.add_space(12.0);
+            strip.legend_ui(ui);
         });
     });
 }

@@ -101,7 +101,7 @@ fn legend_ui(ui: &mut Ui, chart: &Chart) {
             ui.weak(shortened(&chart.legend_title));
         }
         for (index, series) in chart.series.iter().enumerate() {
-            key_ui(ui, chart.colour_of(index), &series.name);
+            key_ui(ui, chart.colour_of(index), &shortened(&series.name));
         }
     });
 }
@@ -110,7 +110,7 @@ fn legend_ui(ui: &mut Ui, chart: &Chart) {
 pub fn key_ui(ui: &mut Ui, dot: Colour, name: &str) {
     const DOT_WIDTH: f32 = 13.0;
     let (font, ink) = (egui::TextStyle::Body.resolve(ui.style()), ui.visuals().text_color());
-    let text = ui.painter().layout_no_wrap(shortened(name), font, ink);
+    let text = ui.painter().layout_no_wrap(name.into(), font, ink);
     let (rect, response) =
         ui.allocate_exact_size(text.size() + vec2(DOT_WIDTH, 0.0), egui::Sense::hover());
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, name));

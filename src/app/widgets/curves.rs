@@ -71,7 +71,8 @@ impl Curves<'_> {
                 &step.to_string(),
             );
         }
-        for curve in &self.curves {
+        // The first lies on top.
+        for curve in self.curves.iter().rev() {
             let places: Vec<Pos2> = curve
                 .points
                 .iter()

@@ -12,7 +12,7 @@ use egui::{Align, Button, Color32, Context, Frame, Label, Layout, Response, Rich
 pub use chart::key_ui;
 pub use curves::{Curve, Curves};
 pub use icon::{Icon, icon_button};
-pub use progress::{keep_redrawing, progress_panel, progress_ui};
+pub use progress::{keep_redrawing, progress_block_ui, progress_panel, progress_ui};
 
 use super::theme;
 
@@ -73,6 +73,12 @@ pub fn segments<T: Copy + PartialEq>(
         },
     );
     *value != before
+}
+
+/// An empty tick box is otherwise faint on a dialog's ground.
+pub fn outline_boxes(ui: &mut Ui) {
+    let widgets = &mut ui.visuals_mut().widgets;
+    widgets.inactive.bg_stroke = widgets.hovered.bg_stroke;
 }
 
 pub fn dialog_frame(ctx: &Context) -> Frame {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use egui::{Label, Panel, Rect, Role, Sense, Ui, WidgetInfo, vec2};
+use egui::{Label, Panel, Rect, RichText, Role, Sense, Ui, WidgetInfo, vec2};
 
 use super::duration_text;
 use crate::app::theme;
@@ -26,8 +26,7 @@ fn text_of(progress: &Progress) -> String {
     parts.join("  ·  ")
 }
 
-/// For a row. Returns whether the button called `stop` was clicked.
-pub fn progress_ui(ui: &mut Ui, progress: &Progress, bar_width: f32, stop: &str) -> bool {
+fn bar_ui(ui: &mut Ui, progress: &Progress, bar_width: f32) {
     keep_redrawing(ui.ctx());
     let (rail, response) = ui.allocate_exact_size(vec2(bar_width, 6.0), Sense::hover());
     response.widget_info(|| WidgetInfo::labeled(Role::ProgressIndicator, true, "Progress"));
@@ -39,6 +38,22 @@ pub fn progress_ui(ui: &mut Ui, progress: &Progress, bar_width: f32, stop: &str)
     );
     ui.painter().rect_filled(rail, 3.0, ui.visuals().widgets.inactive.bg_fill);
     ui.painter().rect_filled(done, 3.0, theme::ACCENT);
+}
+
+/// For a side panel. Returns whether Stop was clicked.
+pub fn progress_block_ui(ui: &mut Ui, progress: &Progress) -> bool {
+    let row = ui.horizontal(|ui| {
+        let stop = ui.button("Stop");
+        bar_ui(ui, progress, ui.available_width());
+        stop.clicked()
+    });
+    ui.add(Label::new(RichText::new(text_of(progress)).size(12.0).weak()).truncate());
+    row.inner
+}
+
+/// For a row. Returns whether the button called `stop` was clicked.
+pub fn progress_ui(ui: &mut Ui, progress: &Progress, bar_width: f32, stop: &str) -> bool {
+    bar_ui(ui, progress, bar_width);
     let is_stopped = ui.button(stop).clicked();
     ui.add(Label::new(text_of(progress)).truncate());
     is_stopped

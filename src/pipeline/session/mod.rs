@@ -42,7 +42,7 @@ use crate::progress::{Iteration, Silent};
 use notices::is_reindexed;
 use solution::{Fitting, Need};
 use split::Recipe;
-use viewer::{Request, Viewer};
+use viewer::{Request, Viewer, quickest_near};
 
 /// Costly work starts once a setting, or the playhead, has been left alone for this long.
 const CALM: Duration = Duration::from_millis(200);
@@ -210,6 +210,9 @@ impl Session {
             due.inspect(|&due| self.ctx.request_repaint_after(due));
         }
         let is_parked = self.has_rested(self.transport.sought_at());
+        if is_parked {
+            self.transport.slack = 0;
+        }
         self.advance_fits(look, is_parked, notices);
 
         let (index, solution) = (self.transport.index(), self.solution().cloned());
@@ -338,7 +341,11 @@ impl Session {
         else {
             return;
         };
-        let index = if is_counted { self.transport.index() } else { 0 };
+        let index = if is_counted {
+            quickest_near(clip, self.transport.index(), self.transport.slack)
+        } else {
+            0
+        };
         let recipe = |solution: &Arc<Solution>, background, standing, settings: &Settings| {
             Some(Recipe {
                 solution: Arc::clone(solution),

@@ -157,6 +157,9 @@ impl Splitter {
 impl Fitted {
     /// What gave the background, in a few words.
     pub fn method(&self) -> String {
+        if self.recipe.standing == Standing::Rough {
+            return String::new();
+        }
         let fit = &self.recipe.solution.settings.fit;
         let source = if fit.model.is_some() { "saved model" } else { fit.solver.label() };
         format!("{source}, rank {}", self.recipe.background.model().rank())

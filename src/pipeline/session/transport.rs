@@ -15,6 +15,8 @@ pub struct Transport {
     /// The latest tick, and the time in the recording that it reached.
     clock: Option<(Instant, f64)>,
     sought_at: Option<Instant>,
+    /// While it is dragged, a frame up to this far away may stand in for its own.
+    pub(super) slack: usize,
 }
 
 /// The frame that is on screen at a time.
@@ -42,6 +44,13 @@ impl Transport {
     /// A place past the end becomes the last frame at the next tick.
     pub fn seek(&mut self, index: usize) {
         (self.index, self.clock, self.sought_at) = (index, None, Some(Instant::now()));
+        self.slack = 0;
+    }
+
+    /// Seeks, and until the playhead rests shows any frame within `slack` that is quicker to reach.
+    pub fn scrub(&mut self, index: usize, slack: usize) {
+        self.seek(index);
+        self.slack = slack;
     }
 
     pub fn step(&mut self, frames: isize) {

@@ -45,6 +45,16 @@ impl PartialEq for Request {
     }
 }
 
+/// The nearest frame within `slack` that is decoded already or is a keyframe, or else `index`.
+pub(super) fn quickest_near(clip: &Clip, index: usize, slack: usize) -> usize {
+    let Some(timeline) = clip.source().try_timeline() else { return index };
+    let mut near = (0..=slack).flat_map(|step| [index.saturating_sub(step), index + step]);
+    let is_quick = |frame: &usize| {
+        timeline.keyframes().binary_search(frame).is_ok() || clip.kept(*frame).is_some()
+    };
+    near.find(is_quick).unwrap_or(index)
+}
+
 /// One frame as it is on screen.
 pub struct Shown {
     pub current: Split,
