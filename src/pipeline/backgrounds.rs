@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
@@ -97,6 +97,24 @@ struct Fitted {
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Another caller's fit can hold it for minutes.
+fn lock_unless_cancelled<'a, T>(
+    mutex: &'a Mutex<T>,
+    monitor: &dyn Monitor,
+) -> Result<MutexGuard<'a, T>, Error> {
+    loop {
+        match mutex.try_lock() {
+            Ok(guard) => return Ok(guard),
+            Err(TryLockError::Poisoned(poisoned)) => return Ok(poisoned.into_inner()),
+            Err(TryLockError::WouldBlock) if monitor.is_cancelled() => {
+                return Err(Error::CANCELLED);
+            }
+            Err(TryLockError::WouldBlock) => monitor.progress("Waiting for a fit", 0, None),
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }
 
 impl Backgrounds {
@@ -239,7 +257,7 @@ impl Backgrounds {
             return Ok(model);
         }
         let fitter = self.fitter.as_ref().expect("a model from a file is always ready");
-        let mut witnesses = lock(&fitter.witnesses);
+        let mut witnesses = lock_unless_cancelled(&fitter.witnesses, monitor)?;
         if let Some(model) = self.ready(window) {
             return Ok(model);
         }

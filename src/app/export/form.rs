@@ -155,8 +155,10 @@ impl Form {
                 "“{}” exists there: choose another folder, or replace it.",
                 widgets::name_of(path)
             ),
+            None if session.halt().is_some() && !session.is_fitted() => {
+                "These settings have no background yet.".into()
+            }
             None if session.solution().is_some() => return None,
-            None if session.halt().is_some() => "These settings have no background yet.".into(),
             None => "Waiting for the clip to open…".into(),
         })
     }

@@ -36,7 +36,7 @@ impl User {
 fn an_export_holds_what_was_shown_and_what_the_copied_command_writes() {
     let mut user = User::at_work();
     user.slide("Threshold", 9.0);
-    user.click("Off");
+    user.click("Keep");
     user.slide("Rank", 2.0);
     user.press(Modifiers::SHIFT, Key::R);
     user.drag(user.on_picture(60.0, 50.0), user.on_picture(80.0, 90.0));
@@ -45,7 +45,7 @@ fn an_export_holds_what_was_shown_and_what_the_copied_command_writes() {
         user.key(key);
     }
     user.press(Modifiers::COMMAND, Key::E);
-    for output in ["Background", "Activity", "Objects"] {
+    for output in ["Empty scene", "Activity", "Objects"] {
         user.harness.get_by_role_and_label(Role::CheckBox, output).click_accesskit();
     }
     user.enter("Folder", user.path("out"));
@@ -54,7 +54,7 @@ fn an_export_holds_what_was_shown_and_what_the_copied_command_writes() {
     let parts = &user.session().shown().unwrap().current.fitted.as_ref().unwrap().parts;
     assert!(parts.mask.shape.area() > 300);
     assert_eq!(
-        image::open(user.path("out/masks/000013.png")).ok(),
+        image::open(user.path("out/masks/in000013.png")).ok(),
         Some(parts.picture(Picture::Mask))
     );
 

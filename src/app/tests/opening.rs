@@ -13,7 +13,7 @@ fn a_clip_opens_solves_and_is_offered_again() {
 
     user.press(Modifiers::COMMAND, Key::W);
     assert!(user.window().session().is_none());
-    user.harness.get_by_label_contains("clip").click_accesskit();
+    user.harness.get_by_label_contains(user.folder.path().to_str().unwrap()).click_accesskit();
     user.wait_for_result();
 }
 

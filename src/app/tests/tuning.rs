@@ -32,10 +32,10 @@ fn the_old_result_stays_through_a_solve_and_another_solver_takes_over() {
     user.start_an_endless_solve();
     user.wait_for("Earlier settings");
     assert!(user.sees("Cancel solve"));
-    user.choose_solver("PCA");
+    user.choose_solver("ROBPCA");
     user.wait_for_result();
-    assert_eq!(user.session().solution().unwrap().settings.fit.solver, Solver::Pca);
-    assert!(user.sees("Ready  ·  PCA") && !user.sees("Earlier settings"));
+    assert_eq!(user.session().solution().unwrap().settings.fit.solver, Solver::Robpca);
+    assert!(user.sees("Ready  ·  ROBPCA") && !user.sees("Earlier settings"));
 }
 
 #[test]

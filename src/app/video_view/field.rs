@@ -196,11 +196,11 @@ pub fn ui(
             }
         }),
         Control::Text(hint) => row_ui(ui, name, &help_of(setting), is_changed, |ui, width| {
-            text_ui(ui, id, value, hint, width, &mut set);
+            text_ui(ui, id, value, hint, width, &mut set).accessible_name(name);
         }),
         Control::File(purpose) => row_ui(ui, name, &help_of(setting), is_changed, |ui, width| {
             let set_path = |text: &str| set(&typed_path(text).to_string_lossy());
-            text_ui(ui, id, value, "none", width - 28.0, set_path);
+            text_ui(ui, id, value, "none", width - 28.0, set_path).accessible_name(name);
             Command::Choose(*purpose).icon_ui(ui, Icon::Folder, false, queue);
         }),
     };
