@@ -1,110 +1,163 @@
-//! A layer's whole work on a block in one loop, for video at the usual ranks. C never leaves the
-//! registers. Other data, ranks, filters and the matrix's edges take the steps of `block` in turn.
+//! A layer's whole work on a tile in one call, when the filter is a clip. Other filters and the
+//! matrix's edges take the steps of `block` in turn.
 
 use std::array;
-use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use pulp::{Simd, WithSimd};
 
-use super::block::{BLOCK, Panel, ROW_MULTIPLE, splat_all, split, split_mut};
+use super::block::{BLOCK, Panel};
 use super::dispatch::prefetch_line;
 use super::real::Real;
-use super::simd;
-use crate::rpca::Data;
-use crate::rpca::matrix::Values;
+use super::tiles::Weights;
+use super::widen::{Entry, Wide};
 
-/// With C = clip(Y − L Rᵀ, ±limit) on one block: step += C B, and gradient += Cᵀ L.
-pub(super) struct Fused<'a, F> {
-    pub limit: F,
-    pub left: &'a Panel<F>,
-    pub minus_right: &'a [[F; BLOCK]],
-    pub b: &'a [[F; BLOCK]],
-    pub step: &'a mut Panel<F>,
-    pub gradient: &'a mut [[f64; BLOCK]],
+/// The most entries in a vector of any instruction set.
+pub(super) const MAX_LANES: usize = 16;
+/// Vectors of rows that are worked on together, so that each weight is loaded half as often.
+const PAIR: usize = 2;
+
+/// With C = clip(Y − L Rᵀ, ±limit) on the first `blocks` blocks of a tile: step += C B, and
+/// gradient += Cᵀ L. Its result is ‖C‖².
+pub(super) struct Fused<'a, T: Entry> {
+    /// Y from the tile's first entry on.
+    pub y: &'a [T],
+    pub gain: T::Wide,
+    /// The rows of Y.
+    pub stride: usize,
+    /// The rows of the tile: a multiple of `ROW_MULTIPLE`.
+    pub rows: usize,
+    pub blocks: usize,
+    pub limit: T::Wide,
+    pub left: &'a Panel<T::Wide>,
+    pub minus_right: &'a Weights<T::Wide>,
+    pub b: &'a Weights<T::Wide>,
+    /// Scratch space for a block of C, row by row.
+    pub block: &'a mut Panel<T::Wide>,
+    pub step: &'a mut Panel<T::Wide>,
+    /// A column of [`MAX_LANES`] for each sum. Adding up lanes is slow, and is left to the caller.
+    pub gradient: &'a mut Panel<T::Wide>,
 }
 
-impl Fused<'_, f32> {
-    /// Returns ‖C‖², or `None`, having done nothing, for a block that is not its kind.
-    pub fn run(self, data: Data, tile: &Range<usize>, block: usize) -> Option<f64> {
-        if (block + 1) * BLOCK > data.columns() || !tile.len().is_multiple_of(ROW_MULTIPLE) {
-            return None;
-        }
-        let first = block * BLOCK * data.rows() + tile.start;
-        match data.matrix.values {
-            Values::U8(all) => self.at_its_rank(&all[first..], data.rows(), tile.len()),
-            Values::U16(all) => self.at_its_rank(&all[first..], data.rows(), tile.len()),
-            _ => None,
-        }
-    }
-
-    fn at_its_rank<T: Copy + Into<f32>>(self, y: &[T], stride: usize, rows: usize) -> Option<f64> {
-        match self.b.len() {
-            1 => Some(simd().dispatch(Kernel::<T, 1> { work: self, y, stride, rows })),
-            2 => Some(simd().dispatch(Kernel::<T, 2> { work: self, y, stride, rows })),
-            3 => Some(simd().dispatch(Kernel::<T, 3> { work: self, y, stride, rows })),
-            4 => Some(simd().dispatch(Kernel::<T, 4> { work: self, y, stride, rows })),
-            _ => None,
-        }
-    }
-}
-
-struct Kernel<'a, 'y, T, const RANK: usize> {
-    work: Fused<'a, f32>,
-    /// Y from the block's first entry on.
-    y: &'y [T],
-    stride: usize,
-    rows: usize,
-}
-
-impl<T: Copy + Into<f32>, const RANK: usize> WithSimd for Kernel<'_, '_, T, RANK> {
+impl<T: Entry> WithSimd for Fused<'_, T> {
     type Output = f64;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> f64 {
-        let Self { work, y, stride, rows } = self;
-        let lanes = size_of::<S::f32s>() / size_of::<f32>();
-        let (len, height) = (rows / lanes, work.left.values().len() / RANK / lanes);
-        let columns: [&[T]; BLOCK] = array::from_fn(|j| &y[j * stride..][..len * lanes]);
-        let left = split::<S::f32s, RANK>(cast_slice(work.left.values()), height);
-        let step = split_mut::<S::f32s, RANK>(cast_slice_mut(work.step.values_mut()), height);
-        let minus_right = splat_all::<f32, S, RANK>(simd, work.minus_right);
-        let b = splat_all::<f32, S, RANK>(simd, work.b);
-        let [zero, low, high] =
-            [simd.splat_f32s(0.0), simd.splat_f32s(-work.limit), simd.splat_f32s(work.limit)];
+    fn with_simd<S: Simd>(mut self, simd: S) -> f64 {
+        let mut squares = 0.0;
+        for index in 0..self.blocks {
+            // A constant rank lets the compiler keep the weights in registers.
+            let rank = self.b.of_block(index).len();
+            squares += match rank {
+                1 => self.clip_and_step(simd, index, 1),
+                2 => self.clip_and_step(simd, index, 2),
+                3 => self.clip_and_step(simd, index, 3),
+                _ => self.clip_and_step(simd, index, rank),
+            };
+            for pair in 0..rank / 2 {
+                self.add_gradient::<S, 2>(simd, index * rank, 2 * pair);
+            }
+            if rank % 2 == 1 {
+                self.add_gradient::<S, 1>(simd, index * rank, rank - 1);
+            }
+        }
+        squares
+    }
+}
 
-        let (mut gradient, mut squares) = ([[zero; BLOCK]; RANK], [zero; 2]);
-        for i in 0..len.min(height) {
-            // The next block's columns in turn, so that the fetching is spread over the work.
-            prefetch_line(y.as_ptr().wrapping_add((BLOCK + i % BLOCK) * stride + i * lanes).cast());
-            let row: [S::f32s; RANK] = array::from_fn(|k| left[k][i]);
-            let mut moved: [S::f32s; RANK] = array::from_fn(|k| step[k][i]);
+impl<T: Entry<Wide = F>, F: Real> Fused<'_, T> {
+    /// Forms one block of C, adds its share of C B to the step, and returns its ‖C‖².
+    #[inline(always)]
+    fn clip_and_step<S: Simd>(&mut self, simd: S, index: usize, rank: usize) -> f64 {
+        let lanes = size_of::<Wide<T, S>>() / size_of::<F>();
+        let (span, height) = (PAIR * lanes, self.left.height() / (PAIR * lanes));
+        let len = (self.rows / span).min(height);
+        let y = &self.y[index * BLOCK * self.stride..];
+        let columns: [&[T]; BLOCK] = array::from_fn(|j| &y[j * self.stride..][..len * span]);
+        let minus_right = &self.minus_right.of_block(index)[..rank];
+        let b = &self.b.of_block(index)[..rank];
+        let left = &cast_slice::<F, Wide<T, S>>(self.left.values()).as_chunks::<PAIR>().0;
+        let step = cast_slice_mut::<F, Wide<T, S>>(self.step.values_mut()).as_chunks_mut::<PAIR>().0;
+        let block = cast_slice_mut::<F, Wide<T, S>>(self.block.values_mut());
+        let block = &mut block.as_chunks_mut::<BLOCK>().0.as_chunks_mut::<PAIR>().0[..len];
+        let [zero, gain] = [F::splat(simd, F::ZERO), F::splat(simd, self.gain)];
+        let bounds = [F::splat(simd, -self.limit), F::splat(simd, self.limit)];
+
+        let mut squares = [zero; PAIR];
+        for i in 0..len {
+            prefetch_next_block(y, self.stride, i, span);
+            let mut c = [[zero; BLOCK]; PAIR];
             for j in 0..BLOCK {
-                let mut c = [zero];
-                let samples = &columns[j][i * lanes..][..lanes];
-                for (lane, &sample) in cast_slice_mut::<_, f32>(&mut c).iter_mut().zip(samples) {
-                    *lane = sample.into();
-                }
-                let [mut c] = c;
-                for k in 0..RANK {
-                    c = simd.mul_add_e_f32s(row[k], minus_right[k][j], c);
-                }
-                c = simd.max_f32s(simd.min_f32s(c, high), low);
-                squares[j % 2] = simd.mul_add_e_f32s(c, c, squares[j % 2]);
-                for k in 0..RANK {
-                    moved[k] = simd.mul_add_e_f32s(c, b[k][j], moved[k]);
-                    gradient[k][j] = simd.mul_add_e_f32s(c, row[k], gradient[k][j]);
+                let (first, second) = columns[j][i * span..][..span].split_at(lanes);
+                (c[0][j], c[1][j]) = (T::widen(simd, first, gain), T::widen(simd, second, gain));
+            }
+            for k in 0..rank {
+                let row = left[k * height + i];
+                for j in 0..BLOCK {
+                    let weight = F::splat(simd, minus_right[k][j]);
+                    for p in 0..PAIR {
+                        c[p][j] = F::mul_add(simd, [row[p], weight, c[p][j]]);
+                    }
                 }
             }
-            for k in 0..RANK {
-                step[k][i] = moved[k];
+            for j in 0..BLOCK {
+                for p in 0..PAIR {
+                    c[p][j] = F::clamp(simd, c[p][j], bounds);
+                    squares[p] = F::mul_add(simd, [c[p][j], c[p][j], squares[p]]);
+                }
+            }
+            block[i] = c;
+            for k in 0..rank {
+                let mut moved = step[k * height + i];
+                for j in 0..BLOCK {
+                    let weight = F::splat(simd, b[k][j]);
+                    for p in 0..PAIR {
+                        moved[p] = F::mul_add(simd, [c[p][j], weight, moved[p]]);
+                    }
+                }
+                step[k * height + i] = moved;
             }
         }
-        for k in 0..RANK {
-            for j in 0..BLOCK {
-                work.gradient[k][j] += f32::sum(simd, gradient[k][j]);
+        F::sum(simd, squares[0]) + F::sum(simd, squares[1])
+    }
+
+    /// Adds Cᵀ L for `W` columns of L from `first` on. The block's sums begin at group `base`.
+    #[inline(always)]
+    fn add_gradient<S: Simd, const W: usize>(&mut self, simd: S, base: usize, first: usize) {
+        let lanes = size_of::<Wide<T, S>>() / size_of::<F>();
+        let (len, spacing) = (self.rows / lanes, MAX_LANES / lanes);
+        let block = &cast_slice::<F, Wide<T, S>>(self.block.values()).as_chunks::<BLOCK>().0[..len];
+        let left: [&[Wide<T, S>]; W] =
+            array::from_fn(|k| &cast_slice(self.left.column(first + k))[..len]);
+        let sums: &mut [Wide<T, S>] = cast_slice_mut(self.gradient.values_mut());
+        let sums = &mut sums[(base + first) * BLOCK * spacing..][..W * BLOCK * spacing];
+
+        let mut partial: [[Wide<T, S>; BLOCK]; W] =
+            array::from_fn(|k| array::from_fn(|j| sums[(k * BLOCK + j) * spacing]));
+        for i in 0..len {
+            for k in 0..W {
+                for j in 0..BLOCK {
+                    partial[k][j] = F::mul_add(simd, [block[i][j], left[k][i], partial[k][j]]);
+                }
             }
         }
-        f32::sum(simd, simd.add_f32s(squares[0], squares[1]))
+        for k in 0..W {
+            for j in 0..BLOCK {
+                sums[(k * BLOCK + j) * spacing] = partial[k][j];
+            }
+        }
+    }
+}
+
+/// Step `i`'s share of fetching the block after the one at `y`, where a step takes `span` rows.
+#[inline(always)]
+fn prefetch_next_block<T>(y: &[T], stride: usize, i: usize, span: usize) {
+    let line = 64 / size_of::<T>();
+    let steps_in_line = (line / span).clamp(1, BLOCK);
+    for group in 0..BLOCK / steps_in_line {
+        let column = BLOCK + group * steps_in_line + i % steps_in_line;
+        for part in 0..span.div_ceil(line) {
+            prefetch_line(y.as_ptr().wrapping_add(column * stride + i * span + part * line).cast());
+        }
     }
 }

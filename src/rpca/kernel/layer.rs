@@ -1,12 +1,13 @@
 //! The pass of one LRPCA layer, which also moves L, a tile at a time and in place.
 
-use std::ops::Range;
-
-use super::block::{BLOCK, Panel, dot};
-use super::fused::Fused;
+use super::block::{BLOCK, Panel, ROW_MULTIPLE, dot};
+use super::fused::{Fused, MAX_LANES};
 use super::real::Real;
 use super::residual::{Blocks, Filter};
+use super::simd;
+use super::widen::Entry;
 use super::tiles::{ColumnSums, Tiling, Weights};
+use crate::rpca::matrix::Values;
 use crate::rpca::{Data, Dense, Factors};
 
 /// What is known after L has moved by Δ = C B. Here L is the old one.
@@ -24,22 +25,15 @@ pub(crate) struct Moved {
 
 /// With C = filter(Y − L Rᵀ), adds C B to L.
 pub(crate) fn descend(data: Data, filter: Filter, factors: &mut Factors, b: &Dense) -> Moved {
-    if data.matrix.is_double() {
-        pass::<f64>(data, filter, factors, b, |_, _, _, _| None)
-    } else {
-        pass::<f32>(data, filter, factors, b, |work, data, tile, block| work.run(data, tile, block))
+    match data.matrix.values {
+        Values::U8(y) => pass(y, data, filter, factors, b),
+        Values::U16(y) => pass(y, data, filter, factors, b),
+        Values::F32(y) => pass(y, data, filter, factors, b),
+        Values::F64(y) => pass(y, data, filter, factors, b),
     }
 }
 
-type Shortcut<F> = fn(Fused<F>, Data, &Range<usize>, usize) -> Option<f64>;
-
-fn pass<F: Real>(
-    data: Data,
-    filter: Filter,
-    factors: &mut Factors,
-    b: &Dense,
-    shortcut: Shortcut<F>,
-) -> Moved {
+fn pass<T: Entry<Wide = F>, F: Real>(y: &[T], data: Data, filter: Filter, factors: &mut Factors, b: &Dense) -> Moved {
     let rank = factors.rank();
     let tiling = Tiling::new::<F>(data.rows(), data.columns(), 2 * rank);
     let blocks = Blocks { data, filter, minus_right: Some(Weights::new(&factors.right, -1.0)) };
@@ -51,20 +45,19 @@ fn pass<F: Real>(
         let (gradient, figures) = sums.split_at_mut(layout.len());
         let [mut block, mut left, mut step] =
             [BLOCK, rank, rank].map(|width| Panel::new(tiling.tile, width));
+        let mut lanes = Panel::<F>::new(MAX_LANES, layout.len());
         for tile in strip.tiles() {
             strip.load(&tile, &mut left);
             step.clear();
-            for index in 0..blocks.count() {
+            let mut done = 0;
+            if let (Filter::Clip(limit), Some(minus_right)) = (filter, &blocks.minus_right)
+                && tile.len().is_multiple_of(ROW_MULTIPLE)
+            {
+                done = data.columns() / BLOCK;
+                figures[2 * square] += simd().dispatch(Fused { y: &y[tile.start..], gain: F::of(data.gain), stride: data.rows(), rows: tile.len(), blocks: done, limit: F::of(limit), left: &left, minus_right, b: &weights, block: &mut block, step: &mut step, gradient: &mut lanes });
+            }
+            for index in done..blocks.count() {
                 let (b, gradient) = (weights.of_block(index), layout.of_block(gradient, index));
-                if let (Filter::Clip(limit), Some(minus_right)) = (filter, &blocks.minus_right) {
-                    let (limit, minus_right) = (F::of(limit), minus_right.of_block(index));
-                    let work =
-                        Fused { limit, left: &left, minus_right, b, step: &mut step, gradient };
-                    if let Some(squares) = shortcut(work, data, &tile, index) {
-                        figures[2 * square] += squares;
-                        continue;
-                    }
-                }
                 blocks.form(&tile, index, &left, &mut block);
                 figures[2 * square] += block.squared_norm();
                 block.times(b, &mut step);
@@ -76,6 +69,9 @@ fn pass<F: Real>(
                 figures[square + entry] += dot(row, step.column(column));
             }
             strip.add(&tile, &step);
+        }
+        for (sum, lanes) in gradient.iter_mut().zip(lanes.columns_mut()) {
+            *sum += lanes.iter().map(|&lane| lane.into()).sum::<f64>();
         }
     });
     let figures = &sums[layout.len()..];

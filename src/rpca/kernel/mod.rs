@@ -17,6 +17,7 @@ mod select;
 #[cfg(test)]
 mod tests;
 mod tiles;
+mod widen;
 
 pub(crate) use adjoint::through_clip;
 pub(crate) use dispatch::{prefetch, simd, simd_name, vectorised};

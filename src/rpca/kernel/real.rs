@@ -28,6 +28,7 @@ pub(crate) trait Real:
     /// a b + c.
     fn mul_add<S: Simd>(simd: S, abc: [Self::Vector<S>; 3]) -> Self::Vector<S>;
     fn sum<S: Simd>(simd: S, vector: Self::Vector<S>) -> f64;
+    fn clamp<S: Simd>(simd: S, vector: Self::Vector<S>, bounds: [Self::Vector<S>; 2]) -> Self::Vector<S>;
 
     /// Limits to ±`limit`, in a form that compiles to vector minimum and maximum.
     #[inline(always)]
@@ -38,7 +39,7 @@ pub(crate) trait Real:
 }
 
 macro_rules! impl_real {
-    ($type:ty, $vector:ident, $splat:ident, $mul_add:ident, $sum:ident) => {
+    ($type:ty, $vector:ident, $splat:ident, $mul_add:ident, $sum:ident, $min:ident, $max:ident) => {
         impl Real for $type {
             const ZERO: Self = 0.0;
             type Vector<S: Simd> = S::$vector;
@@ -72,9 +73,14 @@ macro_rules! impl_real {
             fn sum<S: Simd>(simd: S, vector: S::$vector) -> f64 {
                 simd.$sum(vector).into()
             }
+
+            #[inline(always)]
+            fn clamp<S: Simd>(simd: S, vector: S::$vector, [low, high]: [S::$vector; 2]) -> S::$vector {
+                simd.$max(simd.$min(vector, high), low)
+            }
         }
     };
 }
 
-impl_real!(f32, f32s, splat_f32s, mul_add_e_f32s, reduce_sum_f32s);
-impl_real!(f64, f64s, splat_f64s, mul_add_e_f64s, reduce_sum_f64s);
+impl_real!(f32, f32s, splat_f32s, mul_add_e_f32s, reduce_sum_f32s, min_f32s, max_f32s);
+impl_real!(f64, f64s, splat_f64s, mul_add_e_f64s, reduce_sum_f64s, min_f64s, max_f64s);

@@ -1,0 +1,68 @@
+//! Loading one vector of Y, in the type that a pass computes in.
+//!
+//! Inside a large loop the compiler converts integers one by one, at a quarter of the speed, so the
+//! x86 instructions are named here.
+
+use bytemuck::{Pod, cast_slice, cast_slice_mut, pod_read_unaligned};
+use pulp::Simd;
+
+use super::real::Real;
+
+/// A type of Y's entries.
+pub(super) trait Entry: Pod + Sync {
+    type Wide: Real;
+
+    /// `entries` fill one vector exactly. Integer data has no gain.
+    fn widen<S: Simd>(simd: S, entries: &[Self], gain: Wide<Self, S>) -> Wide<Self, S>;
+}
+
+pub(super) type Wide<T, S> = <<T as Entry>::Wide as Real>::Vector<S>;
+
+impl<F: Real> Entry for F {
+    type Wide = F;
+
+    #[inline(always)]
+    fn widen<S: Simd>(simd: S, entries: &[F], gain: F::Vector<S>) -> F::Vector<S> {
+        F::mul_add(simd, [pod_read_unaligned(cast_slice(entries)), gain, F::splat(simd, F::ZERO)])
+    }
+}
+
+macro_rules! impl_integer {
+    ($type:ty, $sixteen:ident, $eight:ident) => {
+        impl Entry for $type {
+            type Wide = f32;
+
+            #[inline(always)]
+            fn widen<S: Simd>(simd: S, entries: &[Self], _: S::f32s) -> S::f32s {
+                #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+                {
+                    use bytemuck::cast;
+                    // The type is known at compile time, so these tests cost nothing.
+                    let set: &dyn std::any::Any = &simd;
+                    if let Some(set) = set.downcast_ref::<pulp::x86::V4>() {
+                        return cast(set.convert_i32x16_to_f32x16(set.$sixteen(padded(entries))));
+                    } else if let Some(set) = set.downcast_ref::<pulp::x86::V3>() {
+                        return cast(set.convert_i32x8_to_f32x8(set.$eight(padded(entries))));
+                    }
+                }
+                let mut wide = [simd.splat_f32s(0.0)];
+                for (lane, &entry) in cast_slice_mut::<_, f32>(&mut wide).iter_mut().zip(entries) {
+                    *lane = entry.into();
+                }
+                wide[0]
+            }
+        }
+    };
+}
+
+impl_integer!(u8, convert_u8x16_to_i32x16, convert_u8x16_to_i32x8);
+impl_integer!(u16, convert_u16x16_to_i32x16, convert_u16x8_to_i32x8);
+
+/// A vector that begins with `entries`.
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+#[inline(always)]
+fn padded<T: Pod, V: Pod>(entries: &[T]) -> V {
+    let mut vector = [V::zeroed()];
+    cast_slice_mut(&mut vector)[..entries.len()].copy_from_slice(entries);
+    vector[0]
+}
