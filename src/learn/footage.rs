@@ -12,7 +12,7 @@ use super::scenes::Scene;
 use super::{Approach, Problem, ProblemSet};
 use crate::media::{Planes, Samples};
 use crate::rpca::descent::Descent;
-use crate::rpca::kernel::Residual;
+use crate::rpca::kernel::Filter;
 use crate::rpca::{Cancel, Data, Layers, Matrix, SolveError, SolveOptions, Tail, solve, spread};
 
 /// As many frames as a background is fitted on.
@@ -77,11 +77,11 @@ fn scene_problem(is_painted: bool, seed: u64, cancel: Cancel) -> Result<Problem,
         }
     }
     let rows = values.len() / FRAMES;
-    let backgrounds = Residual::of(Data::of(&backgrounds, rows));
-    let strongest = Descent::start(backgrounds, MAX_SCENE_RANK, cancel)?.factors;
+    let backgrounds = Data::of(&backgrounds, rows);
+    let strongest = Descent::start(backgrounds, Filter::Keep, MAX_SCENE_RANK, cancel)?.factors;
     let least = VISIBLE_LEVELS * (values.len() as f64).sqrt();
     let rank = strongest.right.column_iter().filter(|it| it.norm_squared() > least).count().max(1);
-    let truth = Descent::start(backgrounds, rank, cancel)?.factors;
+    let truth = Descent::start(backgrounds, Filter::Keep, rank, cancel)?.factors;
     let noise = noise_of(Matrix::new(&values, rows, FRAMES)?);
     let negligible_error = NEGLIGIBLE_SHARE * noise * (values.len() as f64).sqrt() / truth.norm();
     Ok(Problem { values, truth, rank, noise: Some(noise), negligible_error })

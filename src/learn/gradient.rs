@@ -37,8 +37,8 @@ impl<'a> Position<'a> {
         cancel: Cancel,
     ) -> Result<Self, SolveError> {
         let thresholds = Thresholds::measure(data, layers, &problem.options());
-        let cleaned = Residual::of(data).filtered(Filter::Clip(thresholds.at(layers, 0)));
-        let descent = Descent::start(cleaned, problem.rank, cancel)?;
+        let filter = Filter::Clip(thresholds.at(layers, 0));
+        let descent = Descent::start(data, filter, problem.rank, cancel)?;
         Ok(Self { problem, data, thresholds, layer: 0, descent })
     }
 

@@ -1,17 +1,10 @@
 //! Scaled gradient descent on the factors, which LRPCA and ScaledGD share.
 
-use super::factors::{cross, product, recip_or_zero, scale_columns};
-use super::kernel::{Filter, Residual, descend};
-use super::matrix::spread;
+use super::factors::{cross, product};
+use super::kernel::{Filter, descend};
 use super::run::{Cancel, Figures};
-use super::svd::{Effort, Operator};
+use super::start::Start;
 use super::{Data, Dense, Factors, SolveError, floored_inverse};
-
-/// The start needs no more accuracy than the outliers leave it.
-const START: Effort = Effort { rounds: 6, tolerance: 3e-2 };
-/// The right vectors of a tall matrix are taken from this many runs of rows, at the least and most.
-const SKETCH_RUNS: (usize, usize) = (256, 1024);
-const SKETCH_RUN_ROWS: usize = 4;
 
 /// The iterate of scaled gradient descent.
 #[derive(Debug, Clone)]
@@ -24,16 +17,14 @@ pub(crate) struct Descent {
 }
 
 impl Descent {
-    /// Starts from the truncated SVD of `cleaned`, which is Y less a first guess of S.
-    pub fn start(cleaned: Residual, rank: usize, cancel: Cancel) -> Result<Self, SolveError> {
-        let (factors, cleaned_norm) = match sketched_svd(cleaned, rank, cancel)? {
-            Some(sketched) => sketched,
-            None => {
-                let svd = Operator::from(cleaned).svd(rank, None, START, cancel)?;
-                (svd.factors(rank), svd.residual_norm)
-            }
-        };
-        let left_gram = cross(&factors.left, &factors.left);
+    /// Starts from the truncated SVD of filter(Y), which is Y less a first guess of S.
+    pub fn start(
+        data: Data,
+        filter: Filter,
+        rank: usize,
+        cancel: Cancel,
+    ) -> Result<Self, SolveError> {
+        let Start { factors, left_gram, cleaned_norm } = Start::new(data, filter, rank, cancel)?;
         let mut descent = Self { factors, left_gram, residual_norm: 0.0 };
         // X is a projection of the cleaned matrix, so Pythagoras gives what is left.
         descent.residual_norm = (cleaned_norm.powi(2) - descent.norm().powi(2)).abs().sqrt();
@@ -77,44 +68,4 @@ pub(crate) fn gram_floor(data: Data, filter: Filter, last_residual_norm: f64) ->
         _ => last_residual_norm,
     };
     norm / (data.rows().min(data.columns()).max(100) as f64).sqrt()
-}
-
-/// The truncated SVD of a tall matrix in one pass, with V from a sample of its rows, and the
-/// matrix's norm. `None` if it is not tall, or the sample lacks the rank.
-fn sketched_svd(
-    cleaned: Residual,
-    rank: usize,
-    cancel: Cancel,
-) -> Result<Option<(Factors, f64)>, SolveError> {
-    let (rows, columns) = (cleaned.data.rows(), cleaned.data.columns());
-    let runs = (rows / 256).clamp(SKETCH_RUNS.0, SKETCH_RUNS.1).max(16 * rank);
-    let sample_rows = runs * SKETCH_RUN_ROWS;
-    let limit = match cleaned.filter {
-        Filter::Clip(limit) => limit,
-        Filter::Keep => f64::MAX,
-        _ => return Ok(None),
-    };
-    if rows < 8 * sample_rows || rows < 4 * columns {
-        return Ok(None);
-    }
-    let starts: Vec<usize> = spread(rows - SKETCH_RUN_ROWS, runs).collect();
-    let mut sample = Vec::with_capacity(sample_rows * columns);
-    for column in 0..columns {
-        for first in starts.iter().map(|start| column * rows + start) {
-            let run = (first..first + SKETCH_RUN_ROWS).map(|i| cleaned.data.matrix.entry(i));
-            sample.extend(run.map(|y| (y * cleaned.data.gain).clamp(-limit, limit) as f32));
-        }
-    }
-    // The first component of video dwarfs the rest, so no tolerance would see them converge.
-    let effort = Effort { rounds: 3, tolerance: 0.0 };
-    let sample = Operator::from(Residual::of(Data::of(&sample, sample_rows)));
-    let svd = sample.svd(rank, None, effort, cancel)?;
-    if svd.values[rank - 1] <= 1e-6 * svd.values[0] {
-        return Ok(None);
-    }
-    let root = |k: usize| (svd.values[k] * (rows as f64 / sample_rows as f64).sqrt()).sqrt();
-    let basis = svd.right.columns(0, rank).into_owned();
-    let image = scale_columns(basis.clone(), |k| recip_or_zero(root(k)));
-    let image = cleaned.products(Some(&image), None);
-    Ok(Some((Factors { left: image.times, right: scale_columns(basis, root) }, image.norm)))
 }

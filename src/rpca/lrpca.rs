@@ -3,7 +3,7 @@
 
 use super::decomposition::Sparse;
 use super::descent::Descent;
-use super::kernel::{Filter, Residual};
+use super::kernel::Filter;
 use super::run::{Figures, Run, threshold_floor};
 use super::{Data, Decomposition, Layers, Parameter, SolveError, SolveOptions};
 
@@ -61,8 +61,7 @@ pub(super) fn solve(mut run: Run) -> Result<Decomposition, SolveError> {
 
     let mut layer = 0;
     let mut threshold = thresholds.at(layers, layer);
-    let cleaned = Residual::of(data).filtered(Filter::Clip(threshold));
-    let mut descent = Descent::start(cleaned, options.rank, run.cancel())?;
+    let mut descent = Descent::start(data, Filter::Clip(threshold), options.rank, run.cancel())?;
     let mut figures = descent.figures();
     loop {
         // On noisy data the answer is the fit at the floor, however little X moves on the way.

@@ -19,6 +19,7 @@ mod run;
 mod scaled_gd;
 mod schedule;
 mod solver;
+mod start;
 mod svd;
 #[cfg(test)]
 mod tests;

@@ -32,9 +32,8 @@ pub(super) fn solve(mut run: Run) -> Result<Decomposition, SolveError> {
     // The largest entries of a video are its bright scenery, not its outliers.
     let limits =
         options.noise.is_none().then(|| limits_of_largest(Residual::of(data), alpha, &mut keys));
-    let cleaned =
-        Residual::of(data).filtered(limits.as_ref().map_or(Filter::Keep, without_largest));
-    let mut descent = Descent::start(cleaned, options.rank, run.cancel())?;
+    let filter = limits.as_ref().map_or(Filter::Keep, without_largest);
+    let mut descent = Descent::start(data, filter, options.rank, run.cancel())?;
     let mut figures = descent.figures();
     while !run.record(&descent.factors, figures)? {
         let limits =

@@ -6,6 +6,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::start::Start;
+use super::svd::OVERSAMPLING;
 use super::{SolveError, alt_proj, lrpca, pcp, robpca, scaled_gd};
 
 /// A method of splitting a matrix.
@@ -71,16 +73,19 @@ impl Solver {
         }
     }
 
-    /// The most memory that a solve of 8-bit, 16-bit or `f32` data takes beyond the matrix itself.
-    /// For PCP, `rank` is the rank that it finds.
+    /// The most memory that a solve of 8-bit, 16-bit or `f32` data takes beyond the matrix itself,
+    /// with room for a copy of L in `f32`. For PCP, `rank` is the rank that it finds.
     pub fn working_bytes(self, rows: usize, columns: usize, rank: usize) -> u64 {
+        let start = Start::tall_bytes(rows, columns, rank);
         let (rows, columns, rank) = (rows as u64, columns as u64, rank as u64);
         // Each of up to 64 strips of rows has its own sums for the columns.
-        let thin = |width: u64| 8 * width * (rows + 64 * columns);
-        let svd = |wanted: u64| 3 * thin(wanted + super::svd::OVERSAMPLING as u64);
+        let sums = |width: u64| 8 * width * 64 * columns;
+        let thin = |width: u64| 8 * width * rows + sums(width);
+        let svd = |wanted: u64| 3 * thin(wanted + OVERSAMPLING as u64);
+        let descent = start.max(12 * rank * rows) + 2 * sums(rank + OVERSAMPLING as u64);
         match self {
-            Self::Lrpca => svd(rank),
-            Self::ScaledGd => svd(rank) + thin(1) + 2 * rows * columns,
+            Self::Lrpca => descent,
+            Self::ScaledGd => descent + 2 * thin(1) + 2 * rows * columns,
             // These two keep the last SVD and its factors while they find the next.
             Self::AltProj => svd(rank + 1) + thin(2 * rank + 3),
             Self::Pcp => svd(rank) + thin(2 * rank + 2) + 4 * rows * columns,

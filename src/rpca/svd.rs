@@ -117,7 +117,7 @@ impl Svd {
 }
 
 /// The usable columns of `guess`, filled up with random ones that are orthogonal to them.
-fn starting_basis(len: usize, width: usize, guess: Option<&Dense>) -> Dense {
+pub(super) fn starting_basis(len: usize, width: usize, guess: Option<&Dense>) -> Dense {
     let mut random = ChaCha8Rng::seed_from_u64(width as u64);
     let mut basis = Dense::zeros(len, width);
     for index in 0..width {
@@ -135,7 +135,7 @@ fn starting_basis(len: usize, width: usize, guess: Option<&Dense>) -> Dense {
 }
 
 /// An orthonormal basis of the columns' span, with zero columns for what rounding has lost.
-fn orthonormalised(thin: &Dense) -> Dense {
+pub(super) fn orthonormalised(thin: &Dense) -> Dense {
     let gram = cross(thin, thin);
     // Columns of very different lengths are brought to one first, so that short ones survive.
     let shrink: Vec<f64> = (0..gram.nrows()).map(|k| recip_or_zero(gram[(k, k)].sqrt())).collect();

@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::descent::Descent;
-use super::kernel::{Filter, Residual};
+use super::kernel::Filter;
 use super::run::Cancel;
 use super::*;
 use crate::learn::Problem;
@@ -85,8 +85,7 @@ fn oracle_thresholds_converge_linearly_with_no_false_outlier() {
     let mut y = Dense::from_vec(300, 300, as_doubles(&planted, 1.0));
     y.zip_apply(&truth, |y, x| *y = if *y as f32 == x as f32 { x } else { *y });
     let (data, step) = (Data::of(y.as_slice(), 300), 0.8);
-    let cleaned = Residual::of(data).filtered(Filter::Clip(truth.amax()));
-    let mut descent = Descent::start(cleaned, 2, Cancel(&Silent)).unwrap();
+    let mut descent = Descent::start(data, Filter::Clip(truth.amax()), 2, Cancel(&Silent)).unwrap();
 
     for _ in 0..15 {
         let Factors { left, right } = descent.factors.clone();

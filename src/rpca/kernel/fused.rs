@@ -77,7 +77,8 @@ impl<T: Entry<Wide = F>, F: Real> Fused<'_, T> {
         let minus_right = &self.minus_right.of_block(index)[..rank];
         let b = &self.b.of_block(index)[..rank];
         let left = &cast_slice::<F, Wide<T, S>>(self.left.values()).as_chunks::<PAIR>().0;
-        let step = cast_slice_mut::<F, Wide<T, S>>(self.step.values_mut()).as_chunks_mut::<PAIR>().0;
+        let step =
+            cast_slice_mut::<F, Wide<T, S>>(self.step.values_mut()).as_chunks_mut::<PAIR>().0;
         let block = cast_slice_mut::<F, Wide<T, S>>(self.block.values_mut());
         let block = &mut block.as_chunks_mut::<BLOCK>().0.as_chunks_mut::<PAIR>().0[..len];
         let [zero, gain] = [F::splat(simd, F::ZERO), F::splat(simd, self.gain)];

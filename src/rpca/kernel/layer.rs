@@ -5,8 +5,8 @@ use super::fused::{Fused, MAX_LANES};
 use super::real::Real;
 use super::residual::{Blocks, Filter};
 use super::simd;
-use super::widen::Entry;
 use super::tiles::{ColumnSums, Tiling, Weights};
+use super::widen::Entry;
 use crate::rpca::matrix::Values;
 use crate::rpca::{Data, Dense, Factors};
 
@@ -33,7 +33,13 @@ pub(crate) fn descend(data: Data, filter: Filter, factors: &mut Factors, b: &Den
     }
 }
 
-fn pass<T: Entry<Wide = F>, F: Real>(y: &[T], data: Data, filter: Filter, factors: &mut Factors, b: &Dense) -> Moved {
+fn pass<T: Entry<Wide = F>, F: Real>(
+    y: &[T],
+    data: Data,
+    filter: Filter,
+    factors: &mut Factors,
+    b: &Dense,
+) -> Moved {
     let rank = factors.rank();
     let tiling = Tiling::new::<F>(data.rows(), data.columns(), 2 * rank);
     let blocks = Blocks { data, filter, minus_right: Some(Weights::new(&factors.right, -1.0)) };
@@ -54,7 +60,20 @@ fn pass<T: Entry<Wide = F>, F: Real>(y: &[T], data: Data, filter: Filter, factor
                 && tile.len().is_multiple_of(ROW_MULTIPLE)
             {
                 done = data.columns() / BLOCK;
-                figures[2 * square] += simd().dispatch(Fused { y: &y[tile.start..], gain: F::of(data.gain), stride: data.rows(), rows: tile.len(), blocks: done, limit: F::of(limit), left: &left, minus_right, b: &weights, block: &mut block, step: &mut step, gradient: &mut lanes });
+                figures[2 * square] += simd().dispatch(Fused {
+                    y: &y[tile.start..],
+                    gain: F::of(data.gain),
+                    stride: data.rows(),
+                    rows: tile.len(),
+                    blocks: done,
+                    limit: F::of(limit),
+                    left: &left,
+                    minus_right,
+                    b: &weights,
+                    block: &mut block,
+                    step: &mut step,
+                    gradient: &mut lanes,
+                });
             }
             for index in done..blocks.count() {
                 let (b, gradient) = (weights.of_block(index), layout.of_block(gradient, index));

@@ -28,7 +28,11 @@ pub(crate) trait Real:
     /// a b + c.
     fn mul_add<S: Simd>(simd: S, abc: [Self::Vector<S>; 3]) -> Self::Vector<S>;
     fn sum<S: Simd>(simd: S, vector: Self::Vector<S>) -> f64;
-    fn clamp<S: Simd>(simd: S, vector: Self::Vector<S>, bounds: [Self::Vector<S>; 2]) -> Self::Vector<S>;
+    fn clamp<S: Simd>(
+        simd: S,
+        vector: Self::Vector<S>,
+        bounds: [Self::Vector<S>; 2],
+    ) -> Self::Vector<S>;
 
     /// Limits to ±`limit`, in a form that compiles to vector minimum and maximum.
     #[inline(always)]
@@ -75,7 +79,11 @@ macro_rules! impl_real {
             }
 
             #[inline(always)]
-            fn clamp<S: Simd>(simd: S, vector: S::$vector, [low, high]: [S::$vector; 2]) -> S::$vector {
+            fn clamp<S: Simd>(
+                simd: S,
+                vector: S::$vector,
+                [low, high]: [S::$vector; 2],
+            ) -> S::$vector {
                 simd.$max(simd.$min(vector, high), low)
             }
         }
