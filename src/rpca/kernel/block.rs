@@ -169,7 +169,7 @@ impl<F: Real> WithSimd for Operation<'_, F> {
 
 /// `N` columns of `len` items each. Their equal lengths free the loops from bounds checks.
 #[inline(always)]
-fn split<V, const N: usize>(items: &[V], len: usize) -> [&[V]; N] {
+pub(super) fn split<V, const N: usize>(items: &[V], len: usize) -> [&[V]; N] {
     let mut columns = [&items[..0]; N];
     for (index, column) in columns.iter_mut().enumerate() {
         *column = &items[index * len..][..len];
@@ -178,7 +178,7 @@ fn split<V, const N: usize>(items: &[V], len: usize) -> [&[V]; N] {
 }
 
 #[inline(always)]
-fn split_mut<V, const N: usize>(mut items: &mut [V], len: usize) -> [&mut [V]; N] {
+pub(super) fn split_mut<V, const N: usize>(mut items: &mut [V], len: usize) -> [&mut [V]; N] {
     let mut columns: [&mut [V]; N] = array::from_fn(|_| Default::default());
     for column in &mut columns {
         (*column, items) = items.split_at_mut(len);
@@ -187,7 +187,7 @@ fn split_mut<V, const N: usize>(mut items: &mut [V], len: usize) -> [&mut [V]; N
 }
 
 #[inline(always)]
-fn splat_all<F: Real, S: Simd, const W: usize>(
+pub(super) fn splat_all<F: Real, S: Simd, const W: usize>(
     simd: S,
     weights: &[[F; BLOCK]],
 ) -> [[F::Vector<S>; BLOCK]; W] {

@@ -1,12 +1,15 @@
 //! A layer's whole work on a tile in one call, when the filter is a clip. Other filters and the
 //! matrix's edges take the steps of `block` in turn.
+//!
+//! Up to rank 3, which is most video, all sums fit the registers and one loop does everything.
+//! Above it, C is stored and Cᵀ L follows in loops of its own.
 
 use std::array;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use pulp::{Simd, WithSimd};
 
-use super::block::{BLOCK, Panel};
+use super::block::{BLOCK, Panel, splat_all, split, split_mut};
 use super::dispatch::prefetch_line;
 use super::real::Real;
 use super::tiles::Weights;
@@ -14,7 +17,7 @@ use super::widen::{Entry, Wide};
 
 /// The most entries in a vector of any instruction set.
 pub(super) const MAX_LANES: usize = 16;
-/// Vectors of rows that are worked on together, so that each weight is loaded half as often.
+/// Vectors of rows that high ranks work on together, so that each weight is loaded half as often.
 const PAIR: usize = 2;
 
 /// With C = clip(Y − L Rᵀ, ±limit) on the first `blocks` blocks of a tile: step += C B, and
@@ -46,30 +49,76 @@ impl<T: Entry> WithSimd for Fused<'_, T> {
     fn with_simd<S: Simd>(mut self, simd: S) -> f64 {
         let mut squares = 0.0;
         for index in 0..self.blocks {
-            // A constant rank lets the compiler keep the weights in registers.
-            let rank = self.b.of_block(index).len();
-            squares += match rank {
-                1 => self.clip_and_step(simd, index, 1),
-                2 => self.clip_and_step(simd, index, 2),
-                3 => self.clip_and_step(simd, index, 3),
-                _ => self.clip_and_step(simd, index, rank),
+            squares += match self.b.of_block(index).len() {
+                1 => self.low_rank::<S, 1>(simd, index),
+                2 => self.low_rank::<S, 2>(simd, index),
+                3 => self.low_rank::<S, 3>(simd, index),
+                rank => self.high_rank(simd, index, rank),
             };
-            for pair in 0..rank / 2 {
-                self.add_gradient::<S, 2>(simd, index * rank, 2 * pair);
-            }
-            if rank % 2 == 1 {
-                self.add_gradient::<S, 1>(simd, index * rank, rank - 1);
-            }
         }
         squares
     }
 }
 
 impl<T: Entry<Wide = F>, F: Real> Fused<'_, T> {
+    /// All the work on one block. Returns its ‖C‖².
+    #[inline(always)]
+    fn low_rank<S: Simd, const RANK: usize>(&mut self, simd: S, index: usize) -> f64 {
+        let lanes = lanes::<T, S>();
+        let y = &self.y[index * BLOCK * self.stride..];
+        let [y0, y1, y2, y3] =
+            array::from_fn(|j| y[j * self.stride..][..self.rows].chunks_exact(lanes));
+        let height = self.left.height() / lanes;
+        let left = split::<Wide<T, S>, RANK>(cast_slice(self.left.values()), height);
+        let step = split_mut::<Wide<T, S>, RANK>(cast_slice_mut(self.step.values_mut()), height);
+        let minus_right = splat_all::<F, S, RANK>(simd, self.minus_right.of_block(index));
+        let b = splat_all::<F, S, RANK>(simd, self.b.of_block(index));
+        let [zero, gain] = [F::splat(simd, F::ZERO), F::splat(simd, self.gain)];
+        let bounds = [F::splat(simd, -self.limit), F::splat(simd, self.limit)];
+
+        let mut sums = Sums::<Wide<T, S>, RANK>::of(self.gradient, index * RANK);
+        let (mut gradient, mut squares) = (sums.load(), [zero; 2]);
+        for ((((y0, y1), y2), y3), i) in y0.zip(y1).zip(y2).zip(y3).zip(0..height) {
+            prefetch_next_block(y, self.stride, i, lanes);
+            let row: [Wide<T, S>; RANK] = array::from_fn(|k| left[k][i]);
+            let mut moved: [Wide<T, S>; RANK] = array::from_fn(|k| step[k][i]);
+            let entries = [y0, y1, y2, y3];
+            for j in 0..BLOCK {
+                let mut c = T::widen(simd, entries[j], gain);
+                for k in 0..RANK {
+                    c = F::mul_add(simd, [row[k], minus_right[k][j], c]);
+                }
+                c = F::clamp(simd, c, bounds);
+                squares[j % 2] = F::mul_add(simd, [c, c, squares[j % 2]]);
+                for k in 0..RANK {
+                    moved[k] = F::mul_add(simd, [c, b[k][j], moved[k]]);
+                    gradient[k][j] = F::mul_add(simd, [c, row[k], gradient[k][j]]);
+                }
+            }
+            for k in 0..RANK {
+                step[k][i] = moved[k];
+            }
+        }
+        sums.store(gradient);
+        F::sum(simd, squares[0]) + F::sum(simd, squares[1])
+    }
+
+    #[inline(always)]
+    fn high_rank<S: Simd>(&mut self, simd: S, index: usize, rank: usize) -> f64 {
+        let squares = self.clip_and_step(simd, index, rank);
+        for pair in 0..rank / 2 {
+            self.add_gradient::<S, 2>(simd, index * rank, 2 * pair);
+        }
+        if rank % 2 == 1 {
+            self.add_gradient::<S, 1>(simd, index * rank, rank - 1);
+        }
+        squares
+    }
+
     /// Forms one block of C, adds its share of C B to the step, and returns its ‖C‖².
     #[inline(always)]
     fn clip_and_step<S: Simd>(&mut self, simd: S, index: usize, rank: usize) -> f64 {
-        let lanes = size_of::<Wide<T, S>>() / size_of::<F>();
+        let lanes = lanes::<T, S>();
         let (span, height) = (PAIR * lanes, self.left.height() / (PAIR * lanes));
         let len = (self.rows / span).min(height);
         let y = &self.y[index * BLOCK * self.stride..];
@@ -125,27 +174,56 @@ impl<T: Entry<Wide = F>, F: Real> Fused<'_, T> {
     /// Adds Cᵀ L for `W` columns of L from `first` on. The block's sums begin at group `base`.
     #[inline(always)]
     fn add_gradient<S: Simd, const W: usize>(&mut self, simd: S, base: usize, first: usize) {
-        let lanes = size_of::<Wide<T, S>>() / size_of::<F>();
-        let (len, spacing) = (self.rows / lanes, MAX_LANES / lanes);
+        let len = self.rows / lanes::<T, S>();
         let block = &cast_slice::<F, Wide<T, S>>(self.block.values()).as_chunks::<BLOCK>().0[..len];
         let left: [&[Wide<T, S>]; W] =
             array::from_fn(|k| &cast_slice(self.left.column(first + k))[..len]);
-        let sums: &mut [Wide<T, S>] = cast_slice_mut(self.gradient.values_mut());
-        let sums = &mut sums[(base + first) * BLOCK * spacing..][..W * BLOCK * spacing];
 
-        let mut partial: [[Wide<T, S>; BLOCK]; W] =
-            array::from_fn(|k| array::from_fn(|j| sums[(k * BLOCK + j) * spacing]));
+        let mut sums = Sums::<Wide<T, S>, W>::of(self.gradient, base + first);
+        let mut gradient = sums.load();
         for i in 0..len {
             for k in 0..W {
                 for j in 0..BLOCK {
-                    partial[k][j] = F::mul_add(simd, [block[i][j], left[k][i], partial[k][j]]);
+                    gradient[k][j] = F::mul_add(simd, [block[i][j], left[k][i], gradient[k][j]]);
                 }
             }
         }
-        for k in 0..W {
-            for j in 0..BLOCK {
-                sums[(k * BLOCK + j) * spacing] = partial[k][j];
-            }
+        sums.store(gradient);
+    }
+}
+
+#[inline(always)]
+fn lanes<T: Entry, S: Simd>() -> usize {
+    size_of::<Wide<T, S>>() / size_of::<T::Wide>()
+}
+
+/// `W` groups of a block's sums in [`Fused::gradient`], as vectors.
+struct Sums<'a, V, const W: usize> {
+    vectors: &'a mut [V],
+    spacing: usize,
+}
+
+impl<'a, V: bytemuck::Pod, const W: usize> Sums<'a, V, W> {
+    #[inline(always)]
+    fn of<F: Real>(gradient: &'a mut Panel<F>, first_group: usize) -> Self {
+        let spacing = MAX_LANES * size_of::<F>() / size_of::<V>();
+        let all = cast_slice_mut(gradient.values_mut());
+        Self { vectors: &mut all[first_group * BLOCK * spacing..][..W * BLOCK * spacing], spacing }
+    }
+
+    #[inline(always)]
+    fn load(&self) -> [[V; BLOCK]; W] {
+        let mut sums = [[V::zeroed(); BLOCK]; W];
+        for (index, sum) in sums.as_flattened_mut().iter_mut().enumerate() {
+            *sum = self.vectors[index * self.spacing];
+        }
+        sums
+    }
+
+    #[inline(always)]
+    fn store(&mut self, sums: [[V; BLOCK]; W]) {
+        for (index, &sum) in sums.as_flattened().iter().enumerate() {
+            self.vectors[index * self.spacing] = sum;
         }
     }
 }

@@ -43,7 +43,7 @@ pub(crate) trait Real:
 }
 
 macro_rules! impl_real {
-    ($type:ty, $vector:ident, $splat:ident, $mul_add:ident, $sum:ident, $min:ident, $max:ident) => {
+    ($type:ty, $vector:ident, $splat:ident, $mul_add:ident, $sum:ident, $min:ident, $max:ident, $range:ident) => {
         impl Real for $type {
             const ZERO: Self = 0.0;
             type Vector<S: Simd> = S::$vector;
@@ -84,11 +84,17 @@ macro_rules! impl_real {
                 vector: S::$vector,
                 [low, high]: [S::$vector; 2],
             ) -> S::$vector {
+                #[cfg(target_arch = "x86_64")]
+                if let Some(set) = (&simd as &dyn std::any::Any).downcast_ref::<pulp::x86::V4>() {
+                    // One instruction gives the lesser magnitude, with the first operand's sign.
+                    let [vector, high] = [vector, high].map(bytemuck::cast);
+                    return bytemuck::cast(set.avx512dq.$range::<0b0010>(vector, high));
+                }
                 simd.$max(simd.$min(vector, high), low)
             }
         }
     };
 }
 
-impl_real!(f32, f32s, splat_f32s, mul_add_e_f32s, reduce_sum_f32s, min_f32s, max_f32s);
-impl_real!(f64, f64s, splat_f64s, mul_add_e_f64s, reduce_sum_f64s, min_f64s, max_f64s);
+impl_real!(f32, f32s, splat_f32s, mul_add_e_f32s, reduce_sum_f32s, min_f32s, max_f32s, _mm512_range_ps);
+impl_real!(f64, f64s, splat_f64s, mul_add_e_f64s, reduce_sum_f64s, min_f64s, max_f64s, _mm512_range_pd);
