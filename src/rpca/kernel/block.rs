@@ -187,7 +187,7 @@ pub(super) fn split_mut<V, const N: usize>(mut items: &mut [V], len: usize) -> [
 }
 
 #[inline(always)]
-pub(super) fn splat_all<F: Real, S: Simd, const W: usize>(
+fn splat_all<F: Real, S: Simd, const W: usize>(
     simd: S,
     weights: &[[F; BLOCK]],
 ) -> [[F::Vector<S>; BLOCK]; W] {

@@ -9,16 +9,19 @@ use std::array;
 use bytemuck::{cast_slice, cast_slice_mut};
 use pulp::{Simd, WithSimd};
 
-use super::block::{BLOCK, Panel, splat_all, split, split_mut};
+use super::block::{BLOCK, Panel, ROW_MULTIPLE, split, split_mut};
 use super::dispatch::prefetch_line;
 use super::real::Real;
 use super::tiles::Weights;
-use super::widen::{Entry, Wide};
+use super::widen::{Entry, Wide, vector};
 
 /// The most entries in a vector of any instruction set.
 pub(super) const MAX_LANES: usize = 16;
-/// Vectors of rows that high ranks work on together, so that each weight is loaded half as often.
+/// Low ranks work on so many columns together, and high ranks on so many vectors of rows.
 const PAIR: usize = 2;
+
+/// Whole vectors in any instruction set.
+type Run<T> = [T; ROW_MULTIPLE];
 
 /// With C = clip(Y − L Rᵀ, ±limit) on the first `blocks` blocks of a tile: step += C B, and
 /// gradient += Cᵀ L. Its result is ‖C‖².
@@ -64,42 +67,59 @@ impl<T: Entry<Wide = F>, F: Real> Fused<'_, T> {
     /// All the work on one block. Returns its ‖C‖².
     #[inline(always)]
     fn low_rank<S: Simd, const RANK: usize>(&mut self, simd: S, index: usize) -> f64 {
-        let lanes = lanes::<T, S>();
-        let y = &self.y[index * BLOCK * self.stride..];
-        let [y0, y1, y2, y3] =
-            array::from_fn(|j| y[j * self.stride..][..self.rows].chunks_exact(lanes));
-        let height = self.left.height() / lanes;
-        let left = split::<Wide<T, S>, RANK>(cast_slice(self.left.values()), height);
-        let step = split_mut::<Wide<T, S>, RANK>(cast_slice_mut(self.step.values_mut()), height);
-        let minus_right = splat_all::<F, S, RANK>(simd, self.minus_right.of_block(index));
-        let b = splat_all::<F, S, RANK>(simd, self.b.of_block(index));
-        let [zero, gain] = [F::splat(simd, F::ZERO), F::splat(simd, self.gain)];
+        let (zero, gain) = (F::splat(simd, F::ZERO), F::splat(simd, self.gain));
         let bounds = [F::splat(simd, -self.limit), F::splat(simd, self.limit)];
+        let (lanes, height) = (lanes::<T, S>(), self.left.height() / ROW_MULTIPLE);
+        let len = (self.rows / ROW_MULTIPLE).min(height);
+        let left = split::<Run<F>, RANK>(self.left.values().as_chunks().0, height);
+        let step = split_mut::<Run<F>, RANK>(self.step.values_mut().as_chunks_mut().0, height);
+        let sums = sums_of::<T, S>(self.gradient, index * RANK, RANK);
 
-        let mut sums = Sums::<Wide<T, S>, RANK>::of(self.gradient, index * RANK);
-        let (mut gradient, mut squares) = (sums.load(), [zero; 2]);
-        for ((((y0, y1), y2), y3), i) in y0.zip(y1).zip(y2).zip(y3).zip(0..height) {
-            prefetch_next_block(y, self.stride, i, lanes);
-            let row: [Wide<T, S>; RANK] = array::from_fn(|k| left[k][i]);
-            let mut moved: [Wide<T, S>; RANK] = array::from_fn(|k| step[k][i]);
-            let entries = [y0, y1, y2, y3];
-            for j in 0..BLOCK {
-                let mut c = T::widen(simd, entries[j], gain);
-                for k in 0..RANK {
-                    c = F::mul_add(simd, [row[k], minus_right[k][j], c]);
+        let mut squares = [zero; PAIR];
+        // Two columns at a time, so that the sums fit AVX2's sixteen registers.
+        for first in [0, PAIR] {
+            let y = &self.y[(index * BLOCK + first) * self.stride..];
+            let columns: [&[Run<T>]; PAIR] =
+                array::from_fn(|j| &y[j * self.stride..].as_chunks().0[..len]);
+            let [mut minus_right, mut b, mut gradient] = [[[zero; PAIR]; RANK]; 3];
+            for k in 0..RANK {
+                for j in 0..PAIR {
+                    minus_right[k][j] = F::splat(simd, self.minus_right.of_block(index)[k][first + j]);
+                    b[k][j] = F::splat(simd, self.b.of_block(index)[k][first + j]);
+                    gradient[k][j] = sums[slot::<T, S>(k, first + j)];
                 }
-                c = F::clamp(simd, c, bounds);
-                squares[j % 2] = F::mul_add(simd, [c, c, squares[j % 2]]);
-                for k in 0..RANK {
-                    moved[k] = F::mul_add(simd, [c, b[k][j], moved[k]]);
-                    gradient[k][j] = F::mul_add(simd, [c, row[k], gradient[k][j]]);
+            }
+            for i in 0..len {
+                prefetch_next_block::<T, PAIR>(y, self.stride, i, ROW_MULTIPLE);
+                for part in 0..ROW_MULTIPLE / lanes {
+                    let mut c = [zero; PAIR];
+                    for j in 0..PAIR {
+                        c[j] = T::widen(simd, &columns[j][i][part * lanes..][..lanes], gain);
+                        for k in 0..RANK {
+                            let row = vector::<F, S>(&left[k][i][part * lanes..][..lanes]);
+                            c[j] = F::mul_add(simd, [row, minus_right[k][j], c[j]]);
+                        }
+                        c[j] = F::clamp(simd, c[j], bounds);
+                        squares[j] = F::mul_add(simd, [c[j], c[j], squares[j]]);
+                    }
+                    for k in 0..RANK {
+                        let row = vector::<F, S>(&left[k][i][part * lanes..][..lanes]);
+                        let target = &mut step[k][i][part * lanes..][..lanes];
+                        let mut moved = vector::<F, S>(target);
+                        for j in 0..PAIR {
+                            moved = F::mul_add(simd, [c[j], b[k][j], moved]);
+                            gradient[k][j] = F::mul_add(simd, [c[j], row, gradient[k][j]]);
+                        }
+                        target.copy_from_slice(cast_slice(&[moved]));
+                    }
                 }
             }
             for k in 0..RANK {
-                step[k][i] = moved[k];
+                for j in 0..PAIR {
+                    sums[slot::<T, S>(k, first + j)] = gradient[k][j];
+                }
             }
         }
-        sums.store(gradient);
         F::sum(simd, squares[0]) + F::sum(simd, squares[1])
     }
 
@@ -135,7 +155,7 @@ impl<T: Entry<Wide = F>, F: Real> Fused<'_, T> {
 
         let mut squares = [zero; PAIR];
         for i in 0..len {
-            prefetch_next_block(y, self.stride, i, span);
+            prefetch_next_block::<T, BLOCK>(y, self.stride, i, span);
             let mut c = [[zero; BLOCK]; PAIR];
             for j in 0..BLOCK {
                 let (first, second) = columns[j][i * span..][..span].split_at(lanes);
@@ -179,8 +199,9 @@ impl<T: Entry<Wide = F>, F: Real> Fused<'_, T> {
         let left: [&[Wide<T, S>]; W] =
             array::from_fn(|k| &cast_slice(self.left.column(first + k))[..len]);
 
-        let mut sums = Sums::<Wide<T, S>, W>::of(self.gradient, base + first);
-        let mut gradient = sums.load();
+        let sums = sums_of::<T, S>(self.gradient, base + first, W);
+        let mut gradient: [[Wide<T, S>; BLOCK]; W] =
+            array::from_fn(|k| array::from_fn(|j| sums[slot::<T, S>(k, j)]));
         for i in 0..len {
             for k in 0..W {
                 for j in 0..BLOCK {
@@ -188,7 +209,11 @@ impl<T: Entry<Wide = F>, F: Real> Fused<'_, T> {
                 }
             }
         }
-        sums.store(gradient);
+        for k in 0..W {
+            for j in 0..BLOCK {
+                sums[slot::<T, S>(k, j)] = gradient[k][j];
+            }
+        }
     }
 }
 
@@ -197,43 +222,29 @@ fn lanes<T: Entry, S: Simd>() -> usize {
     size_of::<Wide<T, S>>() / size_of::<T::Wide>()
 }
 
-/// `W` groups of a block's sums in [`Fused::gradient`], as vectors.
-struct Sums<'a, V, const W: usize> {
-    vectors: &'a mut [V],
-    spacing: usize,
-}
-
-impl<'a, V: bytemuck::Pod, const W: usize> Sums<'a, V, W> {
-    #[inline(always)]
-    fn of<F: Real>(gradient: &'a mut Panel<F>, first_group: usize) -> Self {
-        let spacing = MAX_LANES * size_of::<F>() / size_of::<V>();
-        let all = cast_slice_mut(gradient.values_mut());
-        Self { vectors: &mut all[first_group * BLOCK * spacing..][..W * BLOCK * spacing], spacing }
-    }
-
-    #[inline(always)]
-    fn load(&self) -> [[V; BLOCK]; W] {
-        let mut sums = [[V::zeroed(); BLOCK]; W];
-        for (index, sum) in sums.as_flattened_mut().iter_mut().enumerate() {
-            *sum = self.vectors[index * self.spacing];
-        }
-        sums
-    }
-
-    #[inline(always)]
-    fn store(&mut self, sums: [[V; BLOCK]; W]) {
-        for (index, &sum) in sums.as_flattened().iter().enumerate() {
-            self.vectors[index * self.spacing] = sum;
-        }
-    }
-}
-
-/// Step `i`'s share of fetching the block after the one at `y`, where a step takes `span` rows.
+/// The sums of `count` columns of L with one block, from group `first` on.
 #[inline(always)]
-fn prefetch_next_block<T>(y: &[T], stride: usize, i: usize, span: usize) {
+fn sums_of<T: Entry, S: Simd>(
+    gradient: &mut Panel<T::Wide>,
+    first: usize,
+    count: usize,
+) -> &mut [Wide<T, S>] {
+    &mut cast_slice_mut(gradient.values_mut())[slot::<T, S>(first, 0)..][..slot::<T, S>(count, 0)]
+}
+
+/// Where the sum of column `k` of L with column `j` of a block lies, in vectors.
+#[inline(always)]
+fn slot<T: Entry, S: Simd>(k: usize, j: usize) -> usize {
+    (k * BLOCK + j) * (MAX_LANES / lanes::<T, S>())
+}
+
+/// Step `i`'s share of fetching the `W` columns that lie a block after `y`. A step takes `span`
+/// rows.
+#[inline(always)]
+fn prefetch_next_block<T, const W: usize>(y: &[T], stride: usize, i: usize, span: usize) {
     let line = 64 / size_of::<T>();
-    let steps_in_line = (line / span).clamp(1, BLOCK);
-    for group in 0..BLOCK / steps_in_line {
+    let steps_in_line = (line / span).clamp(1, W);
+    for group in 0..W / steps_in_line {
         let column = BLOCK + group * steps_in_line + i % steps_in_line;
         for part in 0..span.div_ceil(line) {
             prefetch_line(y.as_ptr().wrapping_add(column * stride + i * span + part * line).cast());

@@ -36,8 +36,7 @@ type Work<'a, T> = dyn Fn(&mut Strip<T>, &mut [f64]) + Sync + 'a;
 impl Tiling {
     /// For a pass that keeps `panel_columns` columns of thin matrices beside its block.
     pub fn new<F: Real>(rows: usize, columns: usize, panel_columns: usize) -> Self {
-        let fitting = std::env::var("TB").map_or(TILE_BYTES, |v| v.parse::<usize>().unwrap() << 10)
-            / (size_of::<F>() * (panel_columns + BLOCK));
+        let fitting = TILE_BYTES / (size_of::<F>() * (panel_columns + BLOCK));
         let strip = rows.div_ceil(MAX_STRIPS).max(MIN_STRIP_ENTRIES / columns);
         let tile = fitting.min(rows.div_ceil(8).max(strip)).max(128).min(rows);
         let tile = tile.next_multiple_of(ROW_MULTIPLE);

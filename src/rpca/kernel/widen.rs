@@ -18,12 +18,18 @@ pub(super) trait Entry: Pod + Sync {
 
 pub(super) type Wide<T, S> = <<T as Entry>::Wide as Real>::Vector<S>;
 
+/// `values` fill one vector exactly, and need not be aligned.
+#[inline(always)]
+pub(super) fn vector<F: Real, S: Simd>(values: &[F]) -> F::Vector<S> {
+    pod_read_unaligned(cast_slice(values))
+}
+
 impl<F: Real> Entry for F {
     type Wide = F;
 
     #[inline(always)]
     fn widen<S: Simd>(simd: S, entries: &[F], gain: F::Vector<S>) -> F::Vector<S> {
-        F::mul_add(simd, [pod_read_unaligned(cast_slice(entries)), gain, F::splat(simd, F::ZERO)])
+        F::mul_add(simd, [vector::<F, S>(entries), gain, F::splat(simd, F::ZERO)])
     }
 }
 
