@@ -84,7 +84,8 @@ impl<T: Entry<Wide = F>, F: Real> Fused<'_, T> {
             let [mut minus_right, mut b, mut gradient] = [[[zero; PAIR]; RANK]; 3];
             for k in 0..RANK {
                 for j in 0..PAIR {
-                    minus_right[k][j] = F::splat(simd, self.minus_right.of_block(index)[k][first + j]);
+                    minus_right[k][j] =
+                        F::splat(simd, self.minus_right.of_block(index)[k][first + j]);
                     b[k][j] = F::splat(simd, self.b.of_block(index)[k][first + j]);
                     gradient[k][j] = sums[slot::<T, S>(k, first + j)];
                 }

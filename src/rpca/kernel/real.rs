@@ -96,5 +96,23 @@ macro_rules! impl_real {
     };
 }
 
-impl_real!(f32, f32s, splat_f32s, mul_add_e_f32s, reduce_sum_f32s, min_f32s, max_f32s, _mm512_range_ps);
-impl_real!(f64, f64s, splat_f64s, mul_add_e_f64s, reduce_sum_f64s, min_f64s, max_f64s, _mm512_range_pd);
+impl_real!(
+    f32,
+    f32s,
+    splat_f32s,
+    mul_add_e_f32s,
+    reduce_sum_f32s,
+    min_f32s,
+    max_f32s,
+    _mm512_range_ps
+);
+impl_real!(
+    f64,
+    f64s,
+    splat_f64s,
+    mul_add_e_f64s,
+    reduce_sum_f64s,
+    min_f64s,
+    max_f64s,
+    _mm512_range_pd
+);
