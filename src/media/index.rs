@@ -35,8 +35,17 @@ pub trait Cursor: Send {
     fn read(&mut self, index: usize) -> Result<Option<Picture>, MediaError>;
 }
 
-/// Makes a cursor, given whether it should keep exact pixels and how many threads it may use.
-pub type OpenCursor = dyn Fn(bool, usize) -> Result<Box<dyn Cursor>, MediaError> + Send + Sync;
+/// How a cursor will be used.
+#[derive(Clone, Copy)]
+pub struct Access {
+    /// Whether exact pixels are wanted.
+    pub exact: bool,
+    pub threads: usize,
+    /// Whether frames are read one after another, while the same cores work on those before.
+    pub is_pass: bool,
+}
+
+pub type OpenCursor = dyn Fn(Access) -> Result<Box<dyn Cursor>, MediaError> + Send + Sync;
 
 pub struct Index {
     pub timeline: Arc<Timeline>,

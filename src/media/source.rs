@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::error::check_size;
-use super::index::{Cursor, Footage, Index, Indexer};
+use super::index::{Access, Cursor, Footage, Index, Indexer};
 use super::{Damage, Format, Frame, MediaError, Timeline, stills};
 use crate::progress::{Monitor, Silent};
 
@@ -125,8 +125,7 @@ impl Source {
     pub fn reader(&self, exact: bool) -> Result<Reader, MediaError> {
         Ok(Reader {
             source: self.clone(),
-            exact,
-            threads: rayon::current_num_threads(),
+            access: Access { exact, threads: rayon::current_num_threads(), is_pass: false },
             knows_of_rebuild: self.0.indexer.is_rebuilt(),
             cursor: None,
         })
@@ -161,19 +160,24 @@ pub(super) type Opened = (Arc<dyn Footage>, SourceInfo);
 /// Reads frames in any order; fastest in rising order.
 pub struct Reader {
     source: Source,
-    exact: bool,
-    threads: usize,
+    access: Access,
     knows_of_rebuild: bool,
     cursor: Option<(Arc<Index>, Box<dyn Cursor>)>,
 }
 
 impl Reader {
+    /// Tunes a new reader for one frame after another, beside other work on the same cores.
+    pub fn for_pass(mut self) -> Self {
+        self.access.is_pass = true;
+        self
+    }
+
     /// Every frame but the first waits for the timeline. After [`MediaError::Reindexed`] the
     /// reader follows the new timeline.
     pub fn read(&mut self, index: usize) -> Result<Frame, MediaError> {
         let Shared { path, indexer, .. } = &*self.source.0;
         if index == 0 && self.cursor.is_none() && indexer.ready().is_none() {
-            let (planes, exact) = indexer.footage.first(self.exact)?;
+            let (planes, exact) = indexer.footage.first(self.access.exact)?;
             return Ok(Frame { index, time_s: 0.0, planes, exact });
         }
         if !self.knows_of_rebuild && indexer.is_rebuilt() {
@@ -183,7 +187,7 @@ impl Reader {
             Some(open) => open,
             unopened => {
                 let list = indexer.wait(&Silent)?;
-                let cursor = (list.open_cursor)(self.exact, self.threads)?;
+                let cursor = (list.open_cursor)(self.access)?;
                 unopened.insert((list, cursor))
             }
         };

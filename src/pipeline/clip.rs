@@ -113,6 +113,11 @@ pub struct ClipReader {
 }
 
 impl ClipReader {
+    /// See [`Reader::for_pass`].
+    pub fn for_pass(self) -> Self {
+        Self { reader: self.reader.for_pass(), ..self }
+    }
+
     pub fn read(&mut self, index: usize, keep: Keep) -> Result<Arc<Frame>, Error> {
         if let Some(frame) = self.clip.kept(index) {
             return Ok(frame);

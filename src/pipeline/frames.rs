@@ -63,7 +63,7 @@ impl Backgrounds {
 
         // Before any frame is decoded ahead, as sampling may leave them all in memory.
         self.at(range.start, monitor)?;
-        let mut reader = self.clip().reader()?;
+        let mut reader = self.clip().reader()?.for_pass();
         std::thread::scope(|scope| {
             let (sender, frames) = sync_channel(batch_size);
             let indices = range.clone();

@@ -1,5 +1,7 @@
 //! Footage made of still pictures: a folder of images, one image, or a TIFF stack.
 
+mod album;
+mod cursor;
 mod file;
 mod folder;
 mod stack;
@@ -8,14 +10,17 @@ use std::ffi::OsString;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use image::{DynamicImage, ImageFormat};
+use image::ImageFormat;
 
 use super::colour::picture_of;
-use super::index::{Cursor, Footage, Index, Picture, Scan};
+use super::index::{Footage, Index, Picture, Scan};
 use super::source::{DEFAULT_FPS, Opened};
 use super::{Damage, Format, MediaError, ReadOptions, SourceInfo, Timeline, resize::resize};
-use stack::{Levels, Stack, StackReader};
+use album::{Album, Store};
+use cursor::{Crew, StillsCursor};
+use stack::{Stack, StackReader};
 
 /// Why one picture could not be had.
 enum Fault {
@@ -73,51 +78,6 @@ pub fn is_stack(path: &Path) -> bool {
     Stack::open(path).is_ok_and(|stack| stack.len() > 1)
 }
 
-enum Store {
-    Files(Vec<PathBuf>),
-    Stack(Stack),
-}
-
-/// Numbered pictures, some of which may be broken.
-struct Album {
-    store: Store,
-    levels: Levels,
-}
-
-impl Album {
-    fn len(&self) -> usize {
-        match &self.store {
-            Store::Files(files) => files.len(),
-            Store::Stack(stack) => stack.len(),
-        }
-    }
-
-    /// `open` keeps a stack's file from one call to the next.
-    fn load(&self, unit: usize, open: &mut Option<StackReader>) -> Result<DynamicImage, Fault> {
-        match &self.store {
-            Store::Files(files) => file::load(&files[unit], self.levels),
-            Store::Stack(stack) => Ok(stack.page(unit, open)?.into_image(self.levels)),
-        }
-    }
-
-    /// The range of floating-point and signed TIFF data, from pictures spread over the footage.
-    fn measure_levels(&self) -> Levels {
-        let mut open = None;
-        let mut page = |unit: usize| match &self.store {
-            Store::Files(files) => Stack::open(&files[unit]).ok()?.page(0, &mut None).ok(),
-            Store::Stack(stack) => stack.page(unit, &mut open).ok(),
-        };
-        let step = self.len().div_ceil(32);
-        let pages = (0..self.len()).step_by(step).filter_map(&mut page);
-        Levels::covering(pages.map_while(|page| page.extremes()))
-    }
-
-    fn file_name(&self, unit: usize) -> Option<String> {
-        let Store::Files(files) = &self.store else { return None };
-        Some(files[unit].file_name()?.to_string_lossy().into())
-    }
-}
-
 struct Stills {
     path: PathBuf,
     album: Album,
@@ -140,8 +100,7 @@ pub fn open(path: &Path, options: &ReadOptions) -> Result<Opened, MediaError> {
     } else {
         (Store::Files(vec![path.into()]), Vec::new())
     };
-    let mut album = Album { store, levels: Levels::default() };
-    album.levels = album.measure_levels();
+    let album = Album::new(store);
 
     let mut first_unit = 0;
     let first = loop {
@@ -197,28 +156,18 @@ impl Stills {
     /// The pictures that are not broken, found on the scan's threads.
     fn readable_units(&self, scan: &Scan) -> Result<Vec<usize>, MediaError> {
         let total = self.album.len();
-        let check_share = |share: usize| -> Result<Vec<usize>, MediaError> {
-            let (mut open, mut readable) = (None, Vec::new());
-            for unit in (share..total).step_by(scan.threads) {
-                scan.step(unit, Some(total))?;
-                if !matches!(self.album.load(unit, &mut open), Err(Fault::Broken(_))) {
-                    readable.push(unit);
-                }
-            }
-            Ok(readable)
+        let checked = AtomicUsize::new(0);
+        let check = |unit, open: &mut _| {
+            scan.step(checked.fetch_add(1, Relaxed), Some(total))?;
+            let is_broken = matches!(self.album.load(unit, open), Err(Fault::Broken(_)));
+            Ok((!is_broken).then_some(unit))
         };
-        // Not on rayon's threads: they may all be waiting for this index.
-        std::thread::scope(|scope| {
-            let shares: Vec<_> =
-                (0..scan.threads).map(|share| scope.spawn(move || check_share(share))).collect();
-            let mut units = Vec::new();
-            for share in shares {
-                units
-                    .extend(share.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
-            }
-            units.sort_unstable();
-            Ok(units)
-        })
+        let units = Vec::from_iter(0..total);
+        Crew::new(scan.threads)
+            .map(&units, check)
+            .into_iter()
+            .filter_map(Result::transpose)
+            .collect()
     }
 }
 
@@ -250,9 +199,8 @@ impl Footage for Stills {
             units: Arc::clone(&units),
             damage,
             thorough,
-            open_cursor: Box::new(move |exact, _| {
-                let (stills, units) = (Arc::clone(&self), Arc::clone(&units));
-                Ok(Box::new(StillsCursor { stills, units, exact, open: None }))
+            open_cursor: Box::new(move |access| {
+                Ok(Box::new(StillsCursor::new(Arc::clone(&self), Arc::clone(&units), access)))
             }),
         })
     }
@@ -264,22 +212,5 @@ impl Footage for Stills {
 
     fn name(&self, unit: usize) -> Option<OsString> {
         self.names.get(unit).cloned()
-    }
-}
-
-struct StillsCursor {
-    stills: Arc<Stills>,
-    units: Arc<[usize]>,
-    exact: bool,
-    open: Option<StackReader>,
-}
-
-impl Cursor for StillsCursor {
-    fn read(&mut self, index: usize) -> Result<Option<Picture>, MediaError> {
-        match self.stills.picture(self.units[index], self.exact, &mut self.open) {
-            Ok(picture) => Ok(Some(picture)),
-            Err(Fault::Broken(_)) => Ok(None),
-            Err(Fault::Refused(error)) => Err(error),
-        }
     }
 }

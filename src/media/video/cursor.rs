@@ -8,10 +8,13 @@ use ffmpeg_next::codec::Id;
 use super::Video;
 use super::convert::Converter;
 use super::decode::Decoder;
-use super::demux::Demuxer;
+use super::demux::{Demuxer, Mark};
 use super::scan::Map;
 use crate::media::MediaError;
-use crate::media::index::{Cursor, Picture};
+use crate::media::index::{Access, Cursor, Picture};
+
+/// Under this many bits a pixel, a frame takes less time to decode than to split.
+const LIGHT_BITS_PER_PIXEL: f64 = 0.1;
 
 pub struct VideoCursor {
     video: Arc<Video>,
@@ -30,17 +33,28 @@ pub struct VideoCursor {
     bad_entries: Vec<bool>,
 }
 
+fn decoding_threads(video: &Video, map: &Map, access: Access) -> usize {
+    let (width, height) = video.info.source_size;
+    let bits = 8.0 * map.marks.iter().map(Mark::size).sum::<usize>() as f64;
+    let is_light = bits < LIGHT_BITS_PER_PIXEL * (width * height * map.marks.len()) as f64
+        && video.info.format.pixels() >= width * height;
+    if map.is_troubled {
+        1
+    } else if access.is_pass && is_light {
+        // Threads that wait on one another add a third to the work of decoding.
+        access.threads.div_ceil(2)
+    } else {
+        access.threads
+    }
+}
+
 impl VideoCursor {
-    pub fn open(
-        video: Arc<Video>,
-        map: Arc<Map>,
-        exact: bool,
-        threads: usize,
-    ) -> Result<Self, MediaError> {
-        let threads = if map.is_troubled { 1 } else { threads };
+    pub fn open(video: Arc<Video>, map: Arc<Map>, access: Access) -> Result<Self, MediaError> {
+        let threads = decoding_threads(&video, &map, access);
         let demuxer = Demuxer::open(&video.path)?;
         let decoder = Decoder::open(&video.path, &demuxer, threads)?;
-        let (converter, bad_entries) = (video.converter(exact), vec![false; map.entries.len()]);
+        let (converter, bad_entries) =
+            (video.converter(access.exact), vec![false; map.entries.len()]);
         let (entry, next, is_new) = (Some(0), 0, true);
         Ok(Self {
             video,

@@ -112,13 +112,8 @@ impl Footage for Video {
             units: Arc::clone(&map.packets),
             damage: map.damage.clone(),
             thorough: map.checksums.is_some(),
-            open_cursor: Box::new(move |exact, threads| {
-                Ok(Box::new(VideoCursor::open(
-                    Arc::clone(&self),
-                    Arc::clone(&map),
-                    exact,
-                    threads,
-                )?))
+            open_cursor: Box::new(move |access| {
+                Ok(Box::new(VideoCursor::open(Arc::clone(&self), Arc::clone(&map), access)?))
             }),
         })
     }
