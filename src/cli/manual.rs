@@ -1,11 +1,12 @@
 //! `backplate completions` and `backplate man`: the command line, described for shells and readers.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::CommandFactory;
+
+use super::Terminal;
 
 #[derive(Debug, clap::Args)]
 pub struct Completions {
@@ -13,7 +14,7 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn print(&self) -> anyhow::Result<ExitCode> {
+    pub fn print(&self, terminal: &Terminal) -> anyhow::Result<ExitCode> {
         let mut script = Vec::new();
         clap_complete::generate(
             self.shell,
@@ -21,7 +22,7 @@ impl Completions {
             "backplate",
             &mut script,
         );
-        std::io::stdout().write_all(&script)?;
+        terminal.print(&String::from_utf8(script)?)?;
         Ok(ExitCode::SUCCESS)
     }
 }

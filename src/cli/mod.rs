@@ -104,7 +104,7 @@ fn run(arguments: Arguments, terminal: &Terminal) -> anyhow::Result<ExitCode> {
         Command::TimeWindow { input } => {
             terminal.print(&format!("{:#}\n", crate::app::time(input)?)).map(|()| ExitCode::SUCCESS)
         }
-        Command::Completions(arguments) => arguments.print(),
+        Command::Completions(arguments) => arguments.print(terminal),
         Command::Man(arguments) => arguments.write(),
     }
 }

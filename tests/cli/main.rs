@@ -2,6 +2,8 @@
 
 mod batch;
 mod inputs;
+mod manual;
+mod models;
 mod outputs;
 mod pca;
 mod safety;

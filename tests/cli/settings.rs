@@ -1,7 +1,4 @@
-//! The options of `subtract`: ranges, frozen backgrounds, the settings file, and what may never
-//! change a mask.
-
-use image::{Rgb, RgbImage};
+//! The options of `subtract`: ranges, the settings file, and what may never change a mask.
 
 use crate::support::{FRAMES, Scratch, assert_finds_the_square, assert_mentions, picture};
 
@@ -65,53 +62,6 @@ fn a_range_outside_the_clip_is_named() {
     assert_eq!(scratch.masks_of("clip --start 24 --end 99").len(), 1);
     for wrong in ["", "--masks m --start 0", "--masks m --size 9", "--masks m --solver svd"] {
         scratch.expect(2, &format!("subtract clip {wrong}"));
-    }
-}
-
-#[test]
-fn a_frozen_background_keeps_what_never_moves_in_the_foreground() {
-    let scratch = Scratch::with_clip();
-    let parked = |frame| {
-        let mut picture = picture(frame);
-        image::imageops::replace(
-            &mut picture,
-            &RgbImage::from_pixel(9, 9, Rgb([0, 0, 255])),
-            88,
-            0,
-        );
-        picture
-    };
-    scratch.save_frames("parked", "png", (0..FRAMES).map(parked));
-    scratch.save_frames("both", "png", (0..FRAMES).map(picture).chain((0..3 * FRAMES).map(parked)));
-    let is_flagged = |masks: &[image::GrayImage]| masks.last().unwrap()[(92, 4)][0] > 0;
-    assert!(!is_flagged(&scratch.masks_of("parked")));
-
-    let fitted = scratch.masks_of("parked --fit-on clip --save-model a.model");
-    assert!(is_flagged(&fitted));
-    assert!(scratch.masks_of("parked --model a.model") == fitted);
-    assert!(scratch.masks_of("both --fit-start 1 --fit-end 24 --start 25 --end 48") == fitted);
-
-    scratch.run("subtract clip --save-model b.model");
-    assert!(is_flagged(&scratch.masks_of("parked --model b.model")));
-}
-
-#[test]
-fn a_model_that_does_not_fit_is_refused_by_name() {
-    let scratch = Scratch::with_clip();
-    scratch.run("subtract clip --size 40x30 --save-model small.model --masks small");
-    for other in ["--model small.model", "--fit-on small"] {
-        scratch.refuses(&format!("subtract clip --masks m {other}"), &["small", "40×30", "97×63"]);
-    }
-    scratch.run("subtract clip --save-model a.model");
-    scratch
-        .refuses("subtract clip --masks m --model a.model --fit-end 3", &["--model", "--fit-end"]);
-    let mut model = scratch.read("a.model");
-    let middle = model.len() / 2;
-    scratch.write("cut.model", &model[..middle]);
-    model[middle] ^= 4;
-    scratch.write("flipped.model", model);
-    for name in ["cut.model", "flipped.model", "missing.model", "clip/000001.png"] {
-        scratch.refuses(&format!("subtract clip --masks m --model {name}"), &[name]);
     }
 }
 

@@ -45,6 +45,20 @@ fn a_folder_is_read_in_natural_order_past_stray_files() {
 }
 
 #[test]
+fn reading_ahead_gives_the_same_frames_whichever_are_asked_for() {
+    let folder = tempdir().unwrap();
+    for seed in 0..40 {
+        pattern(ColorType::Rgb8, seed).save(folder.path().join(format!("{seed}.png"))).unwrap();
+    }
+    let (source, pool) = (open(folder.path()), rayon::ThreadPoolBuilder::new().num_threads(3));
+    let frames = read_all(&source);
+    let mut reader = pool.build().unwrap().install(|| source.reader(true)).unwrap().for_pass();
+    for index in (0..20).chain([20, 20, 23, 39, 5, 6, 38]) {
+        assert_eq!(reader.read(index).unwrap(), frames[index]);
+    }
+}
+
+#[test]
 fn one_image_keeps_its_depth_and_greyness() {
     let folder = tempdir().unwrap();
     for name in ["one.png", "one.tif"] {

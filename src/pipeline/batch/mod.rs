@@ -3,59 +3,29 @@
 mod folder;
 mod inputs;
 mod memory;
+mod output_file;
 mod receipt;
+mod relay;
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
-use std::str::FromStr;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
+pub use output_file::OutputFile;
 pub use receipt::Figures;
+pub use relay::about;
 
-use super::{Error, Output, Settings, SettingsError, Subtraction, Targets, budget};
+use super::{Error, Settings, SettingsError, Subtraction, Targets, budget};
 use crate::progress::Monitor;
 use crate::staged::{self, OutputError};
 use folder::Folder;
 use inputs::Input;
 use memory::Pool;
 use receipt::Recipe;
-
-/// An output, and its name in each input's folder.
-#[derive(Debug, Clone)]
-pub struct OutputFile {
-    output: Output,
-    name: String,
-}
-
-/// From `masks` for the usual format, `masks.tif` for another, or `masks/` for a folder of PNGs.
-impl FromStr for OutputFile {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let text = text.trim().to_lowercase();
-        let (stem, ending) = text.split_at(text.find(['.', '/']).unwrap_or(text.len()));
-        let output = Output::ALL.into_iter().find(|output| output.flag() == stem);
-        let output = output
-            .ok_or_else(|| format!("choose from {}", Output::ALL.map(Output::flag).join(", ")))?;
-        let others: &[&str] = match output {
-            Output::Background | Output::Sparse => &["/", ".mkv", ".avi", ".tif", ".mp4", ".npy"],
-            _ if output.picture().is_some() => &["/", ".mkv", ".avi", ".tif", ".mp4"],
-            Output::Objects => &[".csv", ".json"],
-            _ => &[],
-        };
-        let name = match output.usual_name() {
-            "masks.mkv" if ending.is_empty() && !cfg!(feature = "video") => "masks.tif".into(),
-            usual if ending.is_empty() || text == usual => usual.into(),
-            _ if others.contains(&ending) => text.trim_end_matches('/').into(),
-            _ if others.is_empty() => return Err(format!("write `{stem}`, which has one format")),
-            _ => return Err(format!("end `{stem}` in one of {}", others.join(" "))),
-        };
-        Ok(Self { output, name })
-    }
-}
+use relay::Relay;
 
 #[derive(Debug)]
 pub struct Batch {
@@ -200,44 +170,4 @@ fn subtract(mut job: Subtraction, pool: &Pool, relay: &Relay) -> Result<Figures,
             outcome => return outcome.map(|report| Figures::of(&report)),
         }
     }
-}
-
-/// Passes on one input's progress and warnings, as part of the whole.
-struct Relay<'a> {
-    monitor: &'a dyn Monitor,
-    input: &'a Path,
-    ended: &'a AtomicUsize,
-    total: usize,
-    jobs: usize,
-    /// A job that starts again with more memory says nothing twice.
-    warnings: Mutex<Vec<String>>,
-}
-
-impl Monitor for Relay<'_> {
-    fn progress(&self, stage: &str, done: u64, total: Option<u64>) {
-        let ended = self.ended.load(Relaxed);
-        if self.jobs == 1 {
-            self.monitor.progress(&format!("{}/{} {stage}", ended + 1, self.total), done, total);
-        } else {
-            self.monitor.progress("Inputs", ended as u64, Some(self.total as u64));
-        }
-    }
-
-    fn warning(&self, message: &str) {
-        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
-        if !warnings.iter().any(|earlier| earlier == message) {
-            warnings.push(message.into());
-            self.monitor.warning(&about(self.input, message));
-        }
-    }
-
-    fn is_cancelled(&self) -> bool {
-        self.monitor.is_cancelled()
-    }
-}
-
-/// The message, led by the input's name unless it has it already.
-pub fn about(input: &Path, message: &str) -> String {
-    let name = input.display().to_string();
-    if message.contains(&name) { message.into() } else { format!("{name}: {message}") }
 }

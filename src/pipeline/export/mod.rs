@@ -3,66 +3,26 @@
 mod coco;
 mod frames;
 mod output;
+mod recorder;
 mod report;
 mod tables;
 mod targets;
 
 use std::io::Write;
-use std::ops::Range;
-use std::sync::Mutex;
-use std::time::Instant;
 
 pub use output::Output;
+pub use recorder::Recorder;
 pub use report::Report;
 pub use targets::Targets;
 
-use super::{Background, Backgrounds, CameraWatch, Error, Separated, Settings, WindowFit};
+use super::{Background, Backgrounds, CameraWatch, Error, Separated, Settings};
 use crate::media::{Stamp, encode_png};
-use crate::progress::{Iteration, Monitor};
-use crate::rpca::{Solver, simd_name};
+use crate::progress::Monitor;
+use crate::rpca::Solver;
 use crate::staged::StagedFile;
 use frames::{Complete, Encoded, FrameWriter};
-use report::Seconds;
+use report::Pass;
 use tables::{Context, Row, TableWriter};
-
-/// Passes everything on, and keeps the warnings for the report.
-pub struct Recorder<'a> {
-    monitor: &'a dyn Monitor,
-    warnings: Mutex<Vec<String>>,
-    started: Instant,
-}
-
-impl<'a> Recorder<'a> {
-    pub fn start(monitor: &'a dyn Monitor) -> Self {
-        Self { monitor, warnings: Mutex::default(), started: Instant::now() }
-    }
-
-    fn warnings(&self) -> std::sync::MutexGuard<'_, Vec<String>> {
-        self.warnings.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-    }
-}
-
-impl Monitor for Recorder<'_> {
-    fn progress(&self, stage: &str, done: u64, total: Option<u64>) {
-        self.monitor.progress(stage, done, total);
-    }
-
-    fn iteration(&self, iteration: &Iteration) {
-        self.monitor.iteration(iteration);
-    }
-
-    /// A pass that starts over says nothing twice.
-    fn warning(&self, message: &str) {
-        if !self.warnings().iter().any(|earlier| earlier == message) {
-            self.warnings().push(message.into());
-            self.monitor.warning(message);
-        }
-    }
-
-    fn is_cancelled(&self) -> bool {
-        self.monitor.is_cancelled()
-    }
-}
 
 /// `backgrounds` must have been made with the same `settings`, from a clip with exact pixels if
 /// [`Targets::show_source`].
@@ -153,41 +113,9 @@ pub fn export(
     }
 
     let damaged = warn_of_damage(backgrounds, monitor);
-    let windows = fits_within(backgrounds, &range);
-    let sum = |seconds: fn(&WindowFit) -> f64| {
-        windows.iter().map(seconds).fold(0.0, |sum, seconds| sum + seconds)
-    };
-    let report = Report {
-        program: concat!("backplate ", env!("CARGO_PKG_VERSION")),
-        input: source.path().display().to_string(),
-        frames: range.len(),
-        width: format.width,
-        height: format.height,
-        fps: source.info().fps,
-        solver: settings.fit.solver,
-        rank,
-        iterations: windows.first().map(|fit| fit.summary.iterations.clone()).unwrap_or_default(),
-        stop: windows.first().map(|fit| fit.summary.stop),
-        simd: simd_name(),
-        threads: rayon::current_num_threads(),
-        damaged,
-        damage: source.damage(),
-        foreground_fraction: foreground / range.len() as f64,
-        outlying_frames: has_distances.then_some(outlying),
-        seconds: Seconds {
-            sample: sum(|fit| fit.sample_seconds),
-            prepare: sum(|fit| fit.summary.prepare_seconds),
-            solve: sum(|fit| fit.summary.solve_seconds),
-            decode: times.decode.as_secs_f64(),
-            project: times.project.as_secs_f64(),
-            mask: times.mask.as_secs_f64(),
-            write: times.write.as_secs_f64(),
-            total: monitor.started.elapsed().as_secs_f64(),
-        },
-        windows,
-        warnings: monitor.warnings().clone(),
-        settings: settings.to_table(),
-    };
+    let outlying = has_distances.then_some(outlying);
+    let pass = Pass { range, rank, foreground, outlying, damaged, times };
+    let report = Report::new(pass, backgrounds, settings, monitor);
 
     // The report comes last, so that it vouches for the rest.
     for (output, mut file) in files {
@@ -217,15 +145,4 @@ pub(super) fn warn_of_damage(backgrounds: &Backgrounds, monitor: &dyn Monitor) -
         }
     }
     damaged
-}
-
-/// The window may have fitted others, for frames that it showed.
-fn fits_within(backgrounds: &Backgrounds, frames: &Range<usize>) -> Vec<WindowFit> {
-    let [first_s, last_s] =
-        [frames.start, frames.end - 1].map(|index| backgrounds.timeline().time_s(index));
-    let mut fits = backgrounds.fits();
-    if fits.len() > 1 {
-        fits.retain(|fit| fit.start_s <= last_s && fit.end_s >= first_s);
-    }
-    fits
 }

@@ -1,11 +1,15 @@
 //! The figures of a finished run.
 
+use std::ops::Range;
+
 use serde::Serialize;
 
+use super::Recorder;
 use crate::media::Damage;
-use crate::pipeline::WindowFit;
+use crate::pipeline::frames::StageTimes;
+use crate::pipeline::{Backgrounds, Settings, WindowFit};
 use crate::progress::Iteration;
-use crate::rpca::{Solver, Stop};
+use crate::rpca::{Solver, Stop, simd_name};
 
 /// What a run did. It serialises to the JSON of `--report`.
 #[derive(Debug, Clone, Serialize)]
@@ -53,4 +57,76 @@ pub struct Seconds {
     pub mask: f64,
     pub write: f64,
     pub total: f64,
+}
+
+/// What the pass over the frames found.
+pub(super) struct Pass {
+    pub range: Range<usize>,
+    pub rank: usize,
+    /// The sum of the frames' foreground fractions.
+    pub foreground: f64,
+    pub outlying: Option<Vec<usize>>,
+    pub damaged: bool,
+    pub times: StageTimes,
+}
+
+impl Report {
+    pub(super) fn new(
+        pass: Pass,
+        backgrounds: &Backgrounds,
+        settings: &Settings,
+        recorder: &Recorder,
+    ) -> Self {
+        let Pass { range, rank, foreground, outlying, damaged, times } = pass;
+        let (source, format) = (backgrounds.clip().source(), backgrounds.clip().format());
+        let windows = fits_within(backgrounds, &range);
+        let sum = |seconds: fn(&WindowFit) -> f64| {
+            windows.iter().map(seconds).fold(0.0, |sum, seconds| sum + seconds)
+        };
+        Self {
+            program: concat!("backplate ", env!("CARGO_PKG_VERSION")),
+            input: source.path().display().to_string(),
+            frames: range.len(),
+            width: format.width,
+            height: format.height,
+            fps: source.info().fps,
+            solver: settings.fit.solver,
+            rank,
+            iterations: windows
+                .first()
+                .map(|fit| fit.summary.iterations.clone())
+                .unwrap_or_default(),
+            stop: windows.first().map(|fit| fit.summary.stop),
+            simd: simd_name(),
+            threads: rayon::current_num_threads(),
+            damaged,
+            damage: source.damage(),
+            foreground_fraction: foreground / range.len() as f64,
+            outlying_frames: outlying,
+            seconds: Seconds {
+                sample: sum(|fit| fit.sample_seconds),
+                prepare: sum(|fit| fit.summary.prepare_seconds),
+                solve: sum(|fit| fit.summary.solve_seconds),
+                decode: times.decode.as_secs_f64(),
+                project: times.project.as_secs_f64(),
+                mask: times.mask.as_secs_f64(),
+                write: times.write.as_secs_f64(),
+                total: recorder.started.elapsed().as_secs_f64(),
+            },
+            windows,
+            warnings: recorder.warnings().clone(),
+            settings: settings.to_table(),
+        }
+    }
+}
+
+/// The window may have fitted others, for frames that it showed.
+fn fits_within(backgrounds: &Backgrounds, frames: &Range<usize>) -> Vec<WindowFit> {
+    let [first_s, last_s] =
+        [frames.start, frames.end - 1].map(|index| backgrounds.timeline().time_s(index));
+    let mut fits = backgrounds.fits();
+    if fits.len() > 1 {
+        fits.retain(|fit| fit.start_s <= last_s && fit.end_s >= first_s);
+    }
+    fits
 }

@@ -1,106 +1,19 @@
 //! The FFmpeg calls that ffmpeg-next does not wrap, or wraps without what we need.
 
-use std::cell::Cell;
-use std::ffi::{CStr, CString, c_char, c_int, c_void};
+mod log;
+mod scale;
+
+use std::ffi::{CString, c_int};
 use std::path::Path;
-use std::ptr::{null, null_mut};
-use std::sync::Once;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::ptr::null_mut;
 
 use ffmpeg_next::format::{Pixel, context::Input};
 use ffmpeg_next::{Dictionary, Error, Rational, codec, ffi, format, frame};
 
-use crate::media::ColourMatrix;
+pub use log::{count_complaints, demuxer_log, init};
+pub use scale::{Layout, Scaler};
+
 use crate::media::error::MAX_PIXELS;
-
-/// How decoders say that a picture is patched up. The flags on a frame get lost when decoding
-/// on several threads, and most other errors that they log are harmless quirks of healthy files.
-const COMPLAINTS: [&str; 11] = [
-    "concealing",
-    "error dc",
-    "error count",
-    "mjpeg_decode_dc",
-    "slice CRC mismatch",
-    "bytestream end mismatching",
-    "The cu_qp_delta",
-    "CABAC_MAX_BIN",
-    "Could not find ref with POC",
-    "Error parsing NAL unit",
-    "Two slices reporting being the first",
-];
-
-/// How the demuxers of FLV, Ogg, WMV, MXF and GIF say that they stepped over a damaged stretch.
-const LEAPS: [&str; 5] = [
-    "Packet mismatch",
-    "CRC mismatch",
-    "ff asf bad header",
-    "edit unit sync lost",
-    "invalid block label",
-];
-
-/// What demuxers have logged on one thread.
-#[derive(Clone, Copy)]
-pub struct DemuxerLog {
-    pub errors: usize,
-    pub leaps: usize,
-}
-
-thread_local! {
-    static DEMUXER_LOG: Cell<DemuxerLog> = const { Cell::new(DemuxerLog { errors: 0, leaps: 0 }) };
-}
-
-pub fn demuxer_log() -> DemuxerLog {
-    DEMUXER_LOG.get()
-}
-
-/// Prints nothing, and counts complaints. The type of a `va_list` differs between platforms.
-unsafe extern "C" fn on_log<List>(source: *mut c_void, level: c_int, text: *const c_char, _: List) {
-    if source.is_null() || text.is_null() || level > ffi::AV_LOG_INFO {
-        return;
-    }
-    // SAFETY: whatever logs begins with a pointer to its class, which tells its type. `opaque` is
-    // either null or set by `count_complaints`.
-    unsafe {
-        let class = *source.cast::<*const ffi::AVClass>();
-        let text = CStr::from_ptr(text).to_bytes();
-        let is_among = |starts: &[&str]| starts.iter().any(|it| text.starts_with(it.as_bytes()));
-        if class == ffi::avformat_get_class() {
-            let DemuxerLog { errors, leaps } = DEMUXER_LOG.get();
-            DEMUXER_LOG.set(DemuxerLog {
-                errors: errors + usize::from(level <= ffi::AV_LOG_ERROR),
-                leaps: leaps + usize::from(is_among(&LEAPS)),
-            });
-        } else if class == ffi::avcodec_get_class() {
-            let counter = (*source.cast::<ffi::AVCodecContext>()).opaque.cast::<AtomicUsize>();
-            if is_among(&COMPLAINTS)
-                && let Some(counter) = counter.as_ref()
-            {
-                counter.fetch_add(1, Relaxed);
-            }
-        }
-    }
-}
-
-/// Sets FFmpeg up, with its log kept off the terminal.
-pub fn init() {
-    static ONCE: Once = Once::new();
-    ONCE.call_once(|| {
-        // It only fills in the texts of errors, and cannot fail.
-        ffmpeg_next::init().ok();
-        // Some libraries print by themselves, at FFmpeg's level.
-        ffmpeg_next::log::set_level(ffmpeg_next::log::Level::Quiet);
-        // SAFETY: the callback is thread-safe.
-        unsafe { ffi::av_log_set_callback(Some(on_log)) };
-    });
-}
-
-/// Has the decoder's complaints added to `counter`.
-///
-/// # Safety
-/// `counter` must outlive the decoder.
-pub unsafe fn count_complaints(decoder: &mut codec::Context, counter: &AtomicUsize) {
-    unsafe { (*decoder.as_mut_ptr()).opaque = std::ptr::from_ref(counter).cast_mut().cast() };
-}
 
 /// Options for a decoder. Its own limit counts padding, so ours is checked on the frames as well.
 pub fn decoder_limits() -> Dictionary<'static> {
@@ -271,98 +184,6 @@ pub fn plane_shapes(frame: &frame::Video) -> impl Iterator<Item = (usize, usize)
     (0..frame.planes())
         .take_while(move |&plane| row_bytes(plane) > 0)
         .map(move |plane| (row_bytes(plane) as usize, frame.plane_height(plane) as usize))
-}
-
-/// One end of a [`Scaler`].
-#[derive(Clone, Copy, PartialEq)]
-pub struct Layout {
-    pub pixel: Pixel,
-    pub size: (usize, usize),
-    pub full_range: bool,
-}
-
-/// Changes pixel format and size. Unlike ffmpeg-next's, it heeds range and matrix.
-pub struct Scaler {
-    context: *mut ffi::SwsContext,
-    pub job: (Layout, Layout, ColourMatrix),
-}
-
-// SAFETY: the context is tied to no thread, and is used through `&mut` only.
-unsafe impl Send for Scaler {}
-
-impl Scaler {
-    pub fn new(from: Layout, to: Layout, matrix: ColourMatrix) -> Result<Self, Error> {
-        use ffmpeg_next::software::scaling::Flags;
-        let flags =
-            Flags::BICUBIC | Flags::ACCURATE_RND | Flags::FULL_CHR_H_INT | Flags::FULL_CHR_H_INP;
-        let space = match matrix {
-            ColourMatrix::Bt601 => ffi::SWS_CS_ITU601,
-            ColourMatrix::Bt709 => ffi::SWS_CS_ITU709,
-            ColourMatrix::Bt2020 => ffi::SWS_CS_BT2020,
-        };
-        let [from_width, from_height, width, height] =
-            [from.size.0, from.size.1, to.size.0, to.size.1].map(|side| side as c_int);
-        // SAFETY: the context is checked before use, and the tables are static.
-        unsafe {
-            let context = ffi::sws_getContext(
-                from_width,
-                from_height,
-                from.pixel.into(),
-                width,
-                height,
-                to.pixel.into(),
-                flags.bits(),
-                null_mut(),
-                null_mut(),
-                null(),
-            );
-            if context.is_null() {
-                return Err(Error::PatchWelcome);
-            }
-            let table = ffi::sws_getCoefficients(space);
-            let (from_full, to_full) = (from.full_range.into(), to.full_range.into());
-            ffi::sws_setColorspaceDetails(
-                context,
-                table,
-                from_full,
-                table,
-                to_full,
-                0,
-                1 << 16,
-                1 << 16,
-            );
-            Ok(Self { context, job: (from, to, matrix) })
-        }
-    }
-
-    /// `input` has the size of the scaler's first layout, and samples laid out like its format's.
-    pub fn run(&mut self, input: &frame::Video) -> frame::Video {
-        let (from, to, _) = self.job;
-        assert_eq!(from.size, (input.width() as usize, input.height() as usize));
-        let mut output = frame::Video::new(to.pixel, to.size.0 as u32, to.size.1 as u32);
-        // SAFETY: both frames have the layouts that the context was made for.
-        unsafe {
-            let (source, target) = (&*input.as_ptr(), &*output.as_mut_ptr());
-            assert!(!target.data[0].is_null(), "out of memory for a frame");
-            ffi::sws_scale(
-                self.context,
-                source.data.as_ptr().cast(),
-                source.linesize.as_ptr(),
-                0,
-                source.height,
-                target.data.as_ptr(),
-                target.linesize.as_ptr(),
-            );
-        }
-        output
-    }
-}
-
-impl Drop for Scaler {
-    fn drop(&mut self) {
-        // SAFETY: the context is ours, and not used again.
-        unsafe { ffi::sws_freeContext(self.context) };
-    }
 }
 
 /// Whether a frame has a palette, and only greys in it.

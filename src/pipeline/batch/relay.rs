@@ -1,0 +1,47 @@
+//! Progress and warnings of one input among many.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+use crate::progress::Monitor;
+
+/// Passes on one input's progress and warnings, as part of the whole.
+pub struct Relay<'a> {
+    pub monitor: &'a dyn Monitor,
+    pub input: &'a Path,
+    pub ended: &'a AtomicUsize,
+    pub total: usize,
+    pub jobs: usize,
+    /// A job that starts again with more memory says nothing twice.
+    pub warnings: Mutex<Vec<String>>,
+}
+
+impl Monitor for Relay<'_> {
+    fn progress(&self, stage: &str, done: u64, total: Option<u64>) {
+        let ended = self.ended.load(Relaxed);
+        if self.jobs == 1 {
+            self.monitor.progress(&format!("{}/{} {stage}", ended + 1, self.total), done, total);
+        } else {
+            self.monitor.progress("Inputs", ended as u64, Some(self.total as u64));
+        }
+    }
+
+    fn warning(&self, message: &str) {
+        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        if !warnings.iter().any(|earlier| earlier == message) {
+            warnings.push(message.into());
+            self.monitor.warning(&about(self.input, message));
+        }
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.monitor.is_cancelled()
+    }
+}
+
+/// The message, led by the input's name unless it has it already.
+pub fn about(input: &Path, message: &str) -> String {
+    let name = input.display().to_string();
+    if message.contains(&name) { message.into() } else { format!("{name}: {message}") }
+}
