@@ -25,6 +25,7 @@ LOOP_S = 4
 @dataclass
 class Cost:
     seconds: float
+    cpu_seconds: float
     memory_mib: float
 
 
@@ -60,13 +61,14 @@ def measure(backplate: str, width: int, height: int, fps: int, seconds: int) -> 
         start = time.perf_counter()
         with subprocess.Popen([*command, f"--report={folder}/report.json"]) as process:
             _, status, usage = os.wait4(process.pid, 0)
-        cost = Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+        taken = time.perf_counter() - start
+        cost = Cost(taken, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
         if status != 0:
             sys.exit(f"failed: {command}")
         report = json.loads((folder / "report.json").read_text())
     print(
         f"| {width}×{height} | {seconds} s | {report['frames']} | {len(report['windows'])} "
-        f"| {cost.memory_mib:.0f} MiB | {cost.seconds:.1f} s |",
+        f"| {cost.memory_mib:.0f} MiB | {cost.seconds:.1f} s | {cost.cpu_seconds:.1f} s |",
         flush=True,
     )
     return cost
@@ -95,8 +97,8 @@ def main() -> int:
     parser.add_argument("--backplate", default=str(ROOT / "target/release/backplate"))
     parser.add_argument("--only", choices=parts)
     options = parser.parse_args()
-    print("| size | length | frames | windows | peak memory | time |")
-    print("|---|---|---|---|---|---|")
+    print("| size | length | frames | windows | peak memory | time | CPU time |")
+    print("|---|---|---|---|---|---|---|")
     results = [
         parts[part](options.backplate)
         for part in ([options.only] if options.only else parts)
