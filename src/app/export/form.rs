@@ -111,7 +111,13 @@ impl Form {
             Row { output, is_wanted: last.is_some(), kind: *kind.unwrap_or(&kinds[0]) }
         };
         let home = std::path::absolute(session.home()).unwrap_or_else(|_| session.home().into());
-        let folder = home.with_file_name(format!("{}-backplate", session.stem()));
+        let name = format!("{}-backplate", session.stem());
+        // The demo lies in the cache, where nobody would look for outputs.
+        let folder =
+            match directories::BaseDirs::new().filter(|it| home.starts_with(it.cache_dir())) {
+                Some(user) => user.home_dir().join(name),
+                None => home.with_file_name(name),
+            };
         Self {
             rows: Output::ALL.map(row).into(),
             folder: folder.display().to_string(),

@@ -28,6 +28,10 @@ fn keys_and_the_timeline_reach_exact_frames_and_events() {
     user.wait_for_result();
     assert_eq!(user.session().shown().unwrap().current.frame.index, 23);
 
+    user.drag(strip.center(), strip.lerp_inside(vec2(3.5 / FRAMES as f32, 0.5)));
+    user.wait_for_result();
+    assert_eq!(user.session().transport.index(), 3);
+
     user.press(shift, Key::L);
     user.key(Key::Space);
     user.wait_until(|user| !user.session().transport.is_playing());

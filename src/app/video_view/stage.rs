@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use egui::emath::RectTransform;
 use egui::{Align, Button, Layout, Margin, Panel, PointerButton, Pos2, Rect, Role, Sense, Ui};
-use egui::{Frame, UiBuilder, Vec2, WidgetInfo, pos2, vec2};
+use egui::{Frame, Label, RichText, UiBuilder, Vec2, WidgetInfo, pos2, vec2};
 
 use super::layout::{self, HEADER};
 use super::lens::Lens;
@@ -13,7 +13,7 @@ use super::region_tool::RegionTool;
 use crate::app::widgets::{self, Icon};
 use crate::app::{Command, Shell};
 use crate::mask::RegionKind;
-use crate::pipeline::session::{ForegroundView, Look, Pane, Session, Sight};
+use crate::pipeline::session::{ForegroundView, Halt, Look, Pane, Session, Sight};
 
 const UNIT: Rect = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
 const VIEWS: [(ForegroundView, &str, &str); 4] = [
@@ -94,6 +94,14 @@ impl Stage {
         Panel::top("tools").frame(frame).exact_size(34.0).resizable(false).show(ui, |ui| {
             ui.horizontal_centered(|ui| self.tools_ui(ui, shell));
         });
+        if let Some(Halt::Failed(message)) = session.halt() {
+            let text = RichText::new(widgets::sentence(message)).color(ui.visuals().error_fg_color);
+            let frame = Frame::new().fill(ui.visuals().faint_bg_color).inner_margin(8);
+            frame.show(ui, |ui| {
+                ui.set_min_width(ui.available_width());
+                ui.add(Label::new(text).wrap().selectable(true));
+            });
+        }
         if session.pinned().is_none() {
             self.mode = Mode::Split;
         }
