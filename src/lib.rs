@@ -1,5 +1,8 @@
 //! Backplate splits static-camera video into background and foreground by robust PCA.
 
+// Some functions serve only the window. The full build still finds what nothing uses.
+#![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
+
 #[cfg(feature = "gui")]
 mod app;
 mod cli;
