@@ -73,10 +73,11 @@ fn show(
         .with_min_inner_size(SMALLEST_SIZE);
     // Dithering would change the pixels that the user inspects.
     let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
-    let start: eframe::AppCreator = Box::new(|creation| {
-        Ok(wrap(&creation.egui_ctx, Window::new(&creation.egui_ctx, shell, input)))
-    });
-    eframe::run_native("Backplate", options, start).map_err(|cause| {
+    // The input is opened while the graphics driver starts.
+    let ctx = egui::Context::default();
+    let window = Window::new(&ctx, shell, input);
+    let start: eframe::AppCreator = Box::new(|creation| Ok(wrap(&creation.egui_ctx, window)));
+    eframe::run_native_ext("Backplate", options, Some(ctx), start).map_err(|cause| {
         anyhow!(
             "cannot open the window: {cause}. With no display, use `backplate subtract` or \
              another command of `backplate --help`"

@@ -11,11 +11,10 @@ use serde_json::{Value, json};
 use super::Shell;
 use super::window::{Document, Window};
 use crate::pipeline::session::Session;
-use crate::rpca::Solver;
 
 const PATIENCE: Duration = Duration::from_secs(600);
 const THRESHOLDS: usize = 21;
-const SEEKS: usize = 300;
+const SEEKS: usize = 60;
 
 type Act = Box<dyn FnOnce(&mut Session) + Send>;
 
@@ -80,7 +79,7 @@ fn milliseconds(mut times: Vec<Duration>) -> Value {
     times.sort();
     let at =
         |share: usize| (times[(times.len() - 1) * share / 100].as_secs_f64() * 1e4).round() / 10.0;
-    json!({ "median": at(50), "p99": at(99), "longest": at(100), "count": times.len() })
+    json!({ "median": at(50), "longest": at(100), "count": times.len() })
 }
 
 fn resident_mib() -> usize {
@@ -117,10 +116,6 @@ impl Script {
             drawn.push(timing.drawn - asked);
         }
 
-        let choose = |it: &mut Session| it.history.settings.choose_solver(Solver::AltProj);
-        let second = self.step(choose, Session::shows_the_result)?;
-        let passes = [&mask.passes, &result.passes, &second.passes].into_iter().flatten().copied();
-
         let (mut seeks, mut memory) = (Vec::new(), Vec::new());
         for seek in 1..=SEEKS {
             // Steps of the golden ratio visit the whole recording evenly.
@@ -131,6 +126,11 @@ impl Script {
             seeks.push(self.step(move |it| it.transport.seek(index), is_shown)?.drawn - asked);
             memory.extend((seek % (SEEKS / 6) == 0).then(resident_mib));
         }
+
+        let choose = |it: &mut Session| it.history.settings.fit.rank = Some(3);
+        let second = self.step(choose, Session::shows_the_result)?;
+        let passes = [&mask.passes, &result.passes, &second.passes].into_iter().flatten().copied();
+
         Ok(json!({
             "frames": result.frames,
             "since_start_ms": {

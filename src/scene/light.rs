@@ -67,8 +67,8 @@ impl Light {
                                 .for_each(|(c, &b)| c.fill(b));
                         }
                     }
-                    for channel in 0..3 {
-                        let (low, high) = (&rows[0][channel][..width], &rows[1][channel][..width]);
+                    for (channel, (low, high)) in rows[0].iter().zip(&rows[1]).enumerate() {
+                        let (low, high) = (&low[..width], &high[..width]);
                         let plate = &plate.channels[channel].row(y)[..width];
                         let result = &mut result.channels[channel].row_mut(y)[..width];
                         let gains = &mut gains[..width];

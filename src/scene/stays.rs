@@ -106,16 +106,17 @@ impl Patch {
     pub fn new<T: Sample>(format: &Format, stay: &Stay, frames: &[(&[T], f32)]) -> Self {
         let frames = &frames[frames.len().saturating_sub(FRAMES_AVERAGED) / 2..];
         let frames = &frames[..frames.len().min(FRAMES_AVERAGED)];
-        let mean = |value: &dyn Fn(&(&[T], f32)) -> f32| {
-            frames.iter().map(value).sum::<f32>() / frames.len() as f32
+        let mean = |value: &dyn Fn(&[T], f32) -> f32| {
+            frames.iter().map(|&(frame, level)| value(frame, level)).sum::<f32>()
+                / frames.len() as f32
         };
         let samples = samples_of(format, stay.cell)
-            .map(|(_, position)| mean(&|frame| frame.0[position].into()));
+            .map(|(_, position)| mean(&|frame, _| frame[position].into()));
         Self {
             cell: stay.cell,
             during_s: stay.during_s.clone(),
             samples: samples.collect(),
-            level_behind: mean(&|frame| frame.1),
+            level_behind: mean(&|_, level| level),
         }
     }
 

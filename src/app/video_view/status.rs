@@ -28,15 +28,12 @@ fn standing_ui(ui: &mut Ui, session: &mut Session) {
         if ui.button("Solve again").clicked() {
             session.solve_again();
         }
-        let text = match halt {
+        match halt {
             Halt::Cancelled => {
-                RichText::new("The solve was cancelled.").color(ui.visuals().warn_fg_color)
+                ui.colored_label(ui.visuals().warn_fg_color, "The solve was cancelled.")
             }
-            Halt::Failed(message) => {
-                RichText::new(widgets::sentence(&message)).color(ui.visuals().error_fg_color)
-            }
+            Halt::Failed(_) => ui.colored_label(ui.visuals().error_fg_color, "The solve failed."),
         };
-        ui.add(Label::new(text).truncate());
     } else if let Some(solution) = session.solution().filter(|_| session.is_fitted()) {
         let text = solution.fit_at(session.transport.index()).map_or(
             "Ready, with a saved model".into(),

@@ -114,7 +114,7 @@ fn footage((rows, columns): (usize, usize)) -> Vec<u8> {
             let mixed = (mixed ^ mixed >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9);
             let light = 1.0 + 0.1 * if row < rows / 3 { lamp } else { sun };
             let clean = (60 + row * 37 % 131) as f32 * light + (mixed >> 61) as f32;
-            *sample = if (mixed >> 32) % 100 == 0 { 250 } else { clean as u8 };
+            *sample = if (mixed >> 32).is_multiple_of(100) { 250 } else { clean as u8 };
         }
     });
     values

@@ -73,7 +73,7 @@ pub struct Session {
 
 impl Session {
     pub fn open(ctx: &Context, path: &Path, settings: Settings) -> Self {
-        Self {
+        let mut session = Self {
             ctx: ctx.clone(),
             path: path.into(),
             seen: (settings.clone(), None),
@@ -89,7 +89,9 @@ impl Session {
             pinned: None,
             viewer: Viewer::start(ctx),
             shown: None,
-        }
+        };
+        session.prepare(None);
+        session
     }
 
     /// The file or folder that the recording is known by. A labelled sequence has its frames in a

@@ -171,6 +171,7 @@ impl<T: Entry<Wide = F>, F: Real> Fused<'_, T> {
                     }
                 }
             }
+            #[allow(clippy::needless_range_loop, reason = "the order of the sums matters")]
             for j in 0..BLOCK {
                 for p in 0..PAIR {
                     c[p][j] = F::clamp(simd, c[p][j], bounds);
