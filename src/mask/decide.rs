@@ -57,14 +57,23 @@ fn decide<T: Sample>(difference: &Difference<T>, settings: &MaskSettings, plain:
         parts.retain(|part| part.pixels().any(is_certain));
         parts
     };
-    let mut parts = certain_parts(&differing);
+    let parts = certain_parts(&differing);
+    let mut found = Shape::union(&parts);
+    let mut shade = Shape::default();
     if remove_shadows {
         let lit: Vec<_> = parts.iter().map(|part| shadows::remove(part, difference)).collect();
         let lit = Shape::union(&lit);
-        parts = certain_parts(&if cleanup { lit.smoothed() } else { lit });
+        shade = found.without(&lit);
+        found = Shape::union(&certain_parts(&if cleanup { lit.smoothed() } else { lit }));
     }
-    let found = Shape::union(&parts);
-    if cleanup { outline::tidy(&found, difference) } else { found }
+    if !cleanup {
+        return found;
+    }
+    let sharp = vectorised(
+        #[inline(always)]
+        || Shape::select(&scores, |score| score > CERTAIN),
+    );
+    outline::with_thin_parts(&outline::tidy(&found, difference), &sharp.without(&shade))
 }
 
 /// Whether the mean score of the 3×3 square is above `limit`. A score counts for at most twice the

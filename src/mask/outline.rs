@@ -11,6 +11,8 @@ const BLUR_CONTRAST: f32 = 0.3;
 const CLOSING_RADIUS: i32 = 3;
 /// A hole that is larger than this share of its object is more likely the space between two.
 const LARGEST_HOLE: f32 = 0.5;
+/// What smoothing leaves of 4×3 pixels.
+const SMALLEST_OBJECT: usize = 8;
 
 pub fn tidy<T: Sample>(found: &Shape, difference: &Difference<T>) -> Shape {
     let format = &difference.estimate.background.format;
@@ -27,4 +29,12 @@ pub fn tidy<T: Sample>(found: &Shape, difference: &Difference<T>) -> Shape {
     };
     let sharp = found.without(&found.outline().filtered(is_blur));
     sharp.closed(CLOSING_RADIUS).with_small_holes_filled(LARGEST_HOLE).smoothed().clipped(whole)
+}
+
+/// Gives objects back the legs and tails that smoothing took: the `certain` pixels that hang on to
+/// them. Crumbs that stay apart go.
+pub fn with_thin_parts(objects: &Shape, certain: &Shape) -> Shape {
+    let mut parts = Shape::union([objects, certain]).components();
+    parts.retain(|part| part.intersection(objects).area() >= SMALLEST_OBJECT);
+    Shape::union(&parts)
 }

@@ -313,6 +313,16 @@ fn check_size(
     })
 }
 
+/// Whether all frames fit `spare` bytes, and decoding them twice costs more than fresh memory does.
+fn is_worth_keeping(clip: &Clip, frames: usize, spare: u64) -> Result<bool, Error> {
+    /// Video that is compressed more than this decodes about as fast as memory is claimed.
+    const QUICK_COMPRESSION: u64 = 100;
+    let decoded = frames as u64 * bytes_of(&*clip.reader()?.read(0, Keep::No)?);
+    let is_quick =
+        |file: std::fs::Metadata| file.is_file() && file.len() * QUICK_COMPRESSION < decoded;
+    Ok(decoded <= spare && !clip.source().path().metadata().is_ok_and(is_quick))
+}
+
 impl Fitter {
     fn new(
         input: &Clip,
@@ -360,7 +370,7 @@ impl Fitter {
             !frozen && plan.windows() == 1 && settings.start.is_none() && settings.end.is_none();
         let keep_all = is_whole
             && plan.decoded_share() > 0.5
-            && timeline.len() as u64 * bytes_of(&*clip.reader()?.read(0, Keep::No)?) <= spare;
+            && is_worth_keeping(&clip, timeline.len(), spare)?;
         let interactive = usage == Use::Interactive;
         input.set_cache_budget(if keep_all || interactive { spare } else { 0 });
         Ok(Self {

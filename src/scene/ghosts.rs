@@ -82,28 +82,31 @@ impl Ghost {
         let cells: Vec<usize> = blob.positions(frame.width()).collect();
         let probes: Vec<usize> = scattered(cells.len(), PROBES, 0).map(|at| cells[at]).collect();
         let allowed = ((1.0 - AGREEMENT) * probes.len() as f32) as usize;
-        let showing = |picture: &Thumbnail| -> Vec<usize> {
-            let agrees = |other: &Thumbnail| {
-                let differs =
-                    |&&cell: &&usize| !plate.alike(cell, picture.colour(cell), other.colour(cell));
-                probes.iter().filter(differs).nth(allowed).is_none()
+        let agree = |picture: &Thumbnail, other: usize| {
+            let differs = |&&cell: &&usize| {
+                !plate.alike(cell, picture.colour(cell), frames[other].colour(cell))
             };
-            (0..frames.len()).filter(|&other| agrees(&frames[other])).collect()
+            probes.iter().filter(differs).nth(allowed).is_none()
         };
-        let witnesses = showing(frame);
+        let witnesses: Vec<usize> =
+            (0..frames.len()).filter(|&other| agree(frame, other)).collect();
         if witnesses.len() < WITNESSES.min(frames.len().div_ceil(8)).max(2) {
             return None;
         }
-        let time_of = |frames: &[usize]| frames.iter().map(|&frame| weights[frame]).sum::<f32>();
         // The frame itself is no evidence that what it shows comes again.
-        let repeated = time_of(&witnesses) * (1.0 - 1.0 / witnesses.len() as f32);
-        let time_ratio = repeated / (time_of(&showing(&plate.picture)) + 1.0);
-        let margin = (rim_ratio * time_ratio.powf(TIME_EXPONENT) / RIM_RATIO).ln();
-        (margin > 0.0).then(|| Self {
-            evidence: margin * (cells.len() as f32).sqrt(),
-            blob,
-            witnesses,
-        })
+        let repeated = witnesses.iter().map(|&witness| weights[witness]).sum::<f32>()
+            * (1.0 - 1.0 / witnesses.len() as f32);
+        // The blob is a ghost unless the plate's picture is seen for this long.
+        let convincing = repeated * (rim_ratio / RIM_RATIO).powf(1.0 / TIME_EXPONENT);
+        let mut seen_for = 1.0;
+        for (other, &weight) in weights.iter().enumerate() {
+            seen_for += if agree(&plate.picture, other) { weight } else { 0.0 };
+            if seen_for >= convincing {
+                return None;
+            }
+        }
+        let evidence = (convincing / seen_for).ln() * (cells.len() as f32).sqrt();
+        Some(Self { blob, witnesses, evidence })
     }
 }
 

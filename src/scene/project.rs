@@ -126,13 +126,16 @@ fn weighted_dot(a: &[f32], b: &[f32], weights: &[f32]) -> f64 {
     const LANES: usize = 16;
     let [(a, a_rest), (b, b_rest), (weights, rest)] =
         [a, b, weights].map(<[f32]>::as_chunks::<LANES>);
-    let mut sums = [0.0; LANES];
-    vectorised(
+    let sums = vectorised(
         #[inline(always)]
         || {
+            let mut sums = [0.0; LANES];
             for ((a, b), weights) in a.iter().zip(b).zip(weights) {
-                sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane] * weights[lane]);
+                for lane in 0..LANES {
+                    sums[lane] += a[lane] * b[lane] * weights[lane];
+                }
             }
+            sums
         },
     );
     let rest = a_rest.iter().zip(b_rest).zip(rest).map(|((a, b), weight)| a * b * weight);
