@@ -2,8 +2,9 @@
 
 use super::settings::clock;
 
-/// Fewer frames in a row are a glitch, or something passing close to the lens.
+/// Less is a glitch, the blur of a shake, or something passing close to the lens.
 const FEWEST_FRAMES: usize = 5;
+const SHORTEST_S: f64 = 0.75;
 const MOST_WARNINGS: usize = 10;
 
 /// Takes the frames in order.
@@ -32,6 +33,9 @@ impl CameraWatch {
     pub fn finish(&mut self) -> Option<String> {
         let (first_s, last_s, _) =
             self.away.take().filter(|&(_, _, frames)| frames >= FEWEST_FRAMES)?;
+        if self.back_for >= FEWEST_FRAMES && last_s - first_s < SHORTEST_S {
+            return None;
+        }
         self.stretches += 1;
         let more =
             if self.stretches == MOST_WARNINGS { " (later moves are not listed)" } else { "" };

@@ -148,7 +148,7 @@ impl Reference {
         let lost = matching_share(edges, &finest, &motion.unwrap_or(still)) < FEWEST_MATCHING_EDGES;
         let diagonal = (luma.width as f32).hypot(luma.height as f32);
         let far = motion.is_some_and(|motion| size(&motion) > LARGEST_SHAKE * diagonal);
-        Camera { motion: motion.filter(|_| !lost), left_the_scene: lost || far }
+        Camera { motion: motion.filter(|_| !(lost && far)), left_the_scene: lost || far }
     }
 }
 

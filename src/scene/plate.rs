@@ -145,11 +145,12 @@ impl Plate {
         }
     }
 
-    /// Whether two colours are the same within the cell's tolerance.
+    /// Whether two colours are the same within the cell's tolerance. Both may be noisy, which
+    /// doubles the square of their difference.
     #[inline(always)]
     pub fn alike(&self, cell: usize, a: [f32; 3], b: [f32; 3]) -> bool {
         let difference = |c: usize| ((a[c] - b[c]) * self.per_tolerance[c].values[cell]).powi(2);
-        (0..3).map(difference).sum::<f32>() <= 1.0
+        (0..3).map(difference).sum::<f32>() <= 2.0
     }
 
     /// The patches where a frame differs from the plate, clearly so somewhere.
