@@ -114,11 +114,19 @@ impl Model {
                 2 * LUMA_PROBES,
                 false,
                 levels.unit,
+                levels.black,
             )]
         } else {
             let projector = |plane: Plane| {
                 let probes = if plane.number == 0 { LUMA_PROBES } else { CHROMA_PROBES };
-                Projector::new(&subspace, plane.range(), probes, true, levels.unit)
+                Projector::new(
+                    &subspace,
+                    plane.range(),
+                    probes,
+                    true,
+                    levels.unit,
+                    levels.zero(plane.number),
+                )
             };
             Plane::all(&format).map(projector).collect()
         };
@@ -229,10 +237,13 @@ impl Model {
         if let Ok(found) = self.solved.binary_search_by_key(&index, |(index, _)| *index) {
             return vec![(self.solved[found].1.clone(), 0.0)];
         }
-        let project = |projector: &Projector| {
-            let seen: Vec<f32> = projector.positions.iter().map(|&p| samples[p].into()).collect();
-            projector.project(&self.subspace, &seen)
+        let seen_by = |projector: &Projector| -> Vec<f32> {
+            projector.positions.iter().map(|&position| samples[position].into()).collect()
         };
+        let luma = self.projectors.first().filter(|_| !self.plain);
+        let gain = luma.and_then(|luma| luma.gain_behind_cover(&seen_by(luma)));
+        let project =
+            |projector: &Projector| projector.project(&self.subspace, &seen_by(projector), gain);
         self.projectors.iter().map(project).collect()
     }
 }

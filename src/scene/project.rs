@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use nalgebra::{DMatrix, DVector};
 
-use super::levels::scattered;
+use super::levels::{PEDESTAL, scattered};
 use super::model::Subspace;
 use crate::raster::quantile;
 use crate::rpca::vectorised;
@@ -15,6 +15,16 @@ const CONVEX_STEPS: usize = 4;
 const TUKEY_STEPS: usize = 3;
 /// Pulls coefficients that the probes don't determine towards the typical ones.
 const RIDGE: f64 = 1e-4;
+/// If two thirds of the probes have gains within this ratio, nothing covers much of the picture.
+const UNCOVERED_SPREAD: f32 = 1.2;
+/// A probe that is missed by less shows the background.
+const CLOSE_LEVELS: f32 = 5.0;
+
+struct Regression {
+    /// From the typical coefficients.
+    changes: Vec<f32>,
+    misses: Vec<f32>,
+}
 
 /// The regression of one stretch of samples on the subspace.
 #[derive(Debug, Clone)]
@@ -27,6 +37,8 @@ pub struct Projector {
     means: Vec<f32>,
     /// Differences below this are noise.
     unit: f32,
+    /// The sample that a gain leaves as it is.
+    zero: f32,
 }
 
 impl Projector {
@@ -36,6 +48,7 @@ impl Projector {
         probes: usize,
         free_offset: bool,
         unit: f32,
+        zero: f32,
     ) -> Self {
         let positions: Vec<usize> =
             scattered(samples.len(), probes, 0).map(|p| samples.start + p).collect();
@@ -63,43 +76,86 @@ impl Projector {
             columns,
             means,
             unit,
+            zero,
         }
     }
 
     /// The coefficients and the offset that best give `seen`, the frame's values at the probes.
-    pub fn project(&self, subspace: &Subspace, seen: &[f32]) -> (Vec<f32>, f32) {
-        let target: Vec<f32> =
-            seen.iter().zip(&self.typical).map(|(seen, typical)| seen - typical).collect();
-        let mut weights = vec![1.0; target.len()];
-        let mut changes = self.least_squares(&target, &weights);
-        let mut misses = vec![0.0; target.len()];
-        for step in 0..CONVEX_STEPS + TUKEY_STEPS {
-            misses.copy_from_slice(&target);
-            for (column, change) in self.columns.iter().zip(&changes) {
-                misses.iter_mut().zip(column).for_each(|(miss, value)| *miss -= change * value);
-            }
-            let mut sizes: Vec<f32> = misses.iter().step_by(4).map(|miss| miss.abs()).collect();
-            let scale = quantile(&mut sizes, 0.5).max(self.unit / 2.0);
-            let weigh = |miss: f32| match step < CONVEX_STEPS {
-                true => 1.0 / (miss.abs() / scale).max(0.5),
-                false => (1.0 - (miss / (6.0 * scale)).powi(2)).max(0.02).powi(2),
-            };
-            weights.iter_mut().zip(&misses).for_each(|(weight, &miss)| *weight = weigh(miss));
-            changes = self.least_squares(&target, &weights);
-        }
-
+    /// `gain` is that of [`Projector::gain_behind_cover`].
+    pub fn project(&self, subspace: &Subspace, seen: &[f32], gain: Option<f32>) -> (Vec<f32>, f32) {
+        let changes = self.regress(seen, gain).changes;
         let centring: f32 =
             changes.iter().zip(&self.means).map(|(change, mean)| change * mean).sum();
         let offset = changes.get(self.means.len()).map_or(0.0, |offset| offset - centring);
-        (
-            subspace
-                .typical
-                .iter()
-                .zip(changes)
-                .map(|(typical, change)| typical + change)
-                .collect(),
-            offset,
-        )
+        let coefficients = subspace.typical.iter().zip(changes);
+        (coefficients.map(|(typical, change)| typical + change).collect(), offset)
+    }
+
+    /// Regression follows the majority, so an object that covers half of the picture misleads it.
+    /// Then this gives the gain that the rest of the picture has in common.
+    pub fn gain_behind_cover(&self, seen: &[f32]) -> Option<f32> {
+        let ratio = |(seen, typical): (&f32, &f32)| {
+            let [seen, typical] = [seen, typical].map(|it| (it - self.zero) / self.unit);
+            (seen.max(0.0) + PEDESTAL) / (typical.max(0.0) + PEDESTAL)
+        };
+        let mut ratios: Vec<f32> = seen.iter().zip(&self.typical).step_by(4).map(ratio).collect();
+        ratios.sort_unstable_by(f32::total_cmp);
+        let spread = |ratios: &[f32]| ratios[ratios.len() - 1] / ratios[0];
+        if ratios.windows(ratios.len() * 2 / 3 + 1).any(|most| spread(most) < UNCOVERED_SPREAD) {
+            return None;
+        }
+        let groups = ratios.windows(ratios.len() / 10 + 1);
+        let tightest = groups.min_by(|a, b| spread(a).total_cmp(&spread(b)))?;
+        let gain = tightest[tightest.len() / 2];
+        let [by_all, by_few] = [None, Some(gain)].map(|gain| self.support(seen, gain));
+        (by_few > 1.2 * by_all + 0.02).then_some(gain)
+    }
+
+    /// The share of the probes in which a fit finds the scene's pattern. A flat fit to a flat
+    /// object finds none.
+    fn support(&self, seen: &[f32], gain: Option<f32>) -> f32 {
+        let (misses, close) = (self.regress(seen, gain).misses, CLOSE_LEVELS * self.unit);
+        let matches = seen.iter().zip(&misses).filter(|(_, miss)| miss.abs() < close);
+        let mut fitted: Vec<f32> = matches.map(|(seen, miss)| seen - miss).collect();
+        let middle = quantile(&mut fitted, 0.5);
+        let pattern = |value: &f32| ((value - middle).abs() / (3.0 * close)).min(1.0);
+        fitted.iter().map(pattern).sum::<f32>() / seen.len() as f32
+    }
+
+    /// Starts from least squares or, given a gain, from the probes that have it.
+    fn regress(&self, seen: &[f32], gain: Option<f32>) -> Regression {
+        let target: Vec<f32> =
+            seen.iter().zip(&self.typical).map(|(seen, typical)| seen - typical).collect();
+        let mut fit = Regression { changes: Vec::new(), misses: target.clone() };
+        let mut weights = vec![1.0; target.len()];
+        let solve = |fit: &mut Regression, weights: &[f32]| {
+            fit.changes = self.least_squares(&target, weights);
+            fit.misses.copy_from_slice(&target);
+            for (column, change) in self.columns.iter().zip(&fit.changes) {
+                fit.misses.iter_mut().zip(column).for_each(|(miss, value)| *miss -= change * value);
+            }
+        };
+        match gain {
+            Some(gain) => {
+                for (miss, typical) in fit.misses.iter_mut().zip(&self.typical) {
+                    *miss -= (gain - 1.0) * (typical - self.zero);
+                }
+            }
+            None => solve(&mut fit, &weights),
+        }
+        let convex_steps = if gain.is_some() { 0 } else { CONVEX_STEPS };
+        for step in 0..convex_steps + TUKEY_STEPS {
+            let mut sizes: Vec<f32> = fit.misses.iter().step_by(8).map(|miss| miss.abs()).collect();
+            let largest = if gain.is_some() { CLOSE_LEVELS / 3.0 * self.unit } else { f32::MAX };
+            let scale = quantile(&mut sizes, 0.5).clamp(self.unit / 2.0, largest);
+            let weigh = |miss: f32| match step < convex_steps {
+                true => scale / miss.abs().max(0.5 * scale),
+                false => (1.0 - (miss / (6.0 * scale)).powi(2)).max(0.01).powi(2),
+            };
+            weights.iter_mut().zip(&fit.misses).for_each(|(weight, &miss)| *weight = weigh(miss));
+            solve(&mut fit, &weights);
+        }
+        fit
     }
 
     fn least_squares(&self, target: &[f32], weights: &[f32]) -> Vec<f32> {
@@ -148,18 +204,22 @@ mod tests {
     use crate::scene::model::Column;
 
     #[test]
-    fn coefficients_are_found_with_a_third_of_the_picture_covered() {
-        let pattern = |step: usize| (0..1003).map(|p| (p * step % 101) as f32).collect::<Vec<_>>();
+    fn coefficients_are_found_with_up_to_four_fifths_of_the_picture_covered() {
+        let pattern =
+            |step: usize| (0..4003).map(|p| (60 + p * step % 101) as f32).collect::<Vec<_>>();
         let basis = vec![Column::new(&pattern(7)), Column::new(&pattern(31))];
         let subspace = Subspace { basis, centre: None, typical: vec![1.0, 0.0] };
-        let mut frame = vec![0.0; 1003];
-        subspace.combine(&[0.8, 0.3], 12.0, 0, &mut frame);
-        frame[..330].fill(250.0);
+        let projector = Projector::new(&subspace, 0..4003, 2000, true, 1.0, 0.0);
+        for (covered, truth) in [(1300, [0.8, 0.3, 12.0]), (3200, [1.25, 0.0, 0.0])] {
+            let mut frame = vec![0.0; 4003];
+            subspace.combine(&truth[..2], truth[2], 0, &mut frame);
+            frame[..covered].fill(30.0);
 
-        let projector = Projector::new(&subspace, 0..1003, 500, true, 1.0);
-        let seen: Vec<f32> = projector.positions.iter().map(|&position| frame[position]).collect();
-        let (coefficients, offset) = projector.project(&subspace, &seen);
-        assert!((coefficients[0] - 0.8).abs() < 0.01 && (coefficients[1] - 0.3).abs() < 0.01);
-        assert!((offset - 12.0).abs() < 0.5, "{offset}");
+            let seen: Vec<f32> = projector.positions.iter().map(|&at| frame[at]).collect();
+            let (found, offset) =
+                projector.project(&subspace, &seen, projector.gain_behind_cover(&seen));
+            assert!((found[0] - truth[0]).abs() < 0.01 && (found[1] - truth[1]).abs() < 0.01);
+            assert!((offset - truth[2]).abs() < 0.5, "{offset}");
+        }
     }
 }
