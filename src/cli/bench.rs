@@ -8,6 +8,7 @@ use clap::{ValueEnum, value_parser};
 use serde_json::json;
 
 use super::terminal::Terminal;
+use crate::learn::load_schedule;
 use crate::media::{ReadOptions, Source};
 use crate::pipeline::experiments::{Experiment, Setup};
 use crate::plot::ImageFormat;
@@ -38,6 +39,12 @@ pub struct Arguments {
     /// On footage, the goal: the RMS distance to the reference background, in grey levels
     #[arg(long, value_name = "LEVELS", default_value_t = 0.5)]
     accuracy: f64,
+    /// The rank in the video table
+    #[arg(long, value_name = "R", default_value_t = 2, value_parser = value_parser!(u16).range(1..=50))]
+    rank: u16,
+    /// On footage, LRPCA's schedule
+    #[arg(long, value_name = "NAME|FILE", default_value = "video")]
+    schedule: String,
 
     /// Print JSON in place of the tables
     #[arg(long, help_heading = "Outputs")]
@@ -66,6 +73,8 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> anyhow::Result<ExitCod
         instances: arguments.instances.into(),
         iterations: arguments.iterations.into(),
         accuracy,
+        rank: arguments.rank.into(),
+        schedule: load_schedule(&arguments.schedule)?,
         clips: arguments.clip.iter().map(open).collect::<Result<_, _>>()?,
         monitor: terminal,
     };

@@ -262,8 +262,8 @@ impl Report<'_> {
     fn warning(&self) -> Option<String> {
         let remedy = match self.stop {
             Stop::Stalled => {
-                "the matrix is not one of this rank plus a sparse one. Try a higher --rank, \
-                 --noise if every entry is noisy, or `--solver pcp`"
+                "try a higher --rank, --noise if every entry is noisy, or `--solver altproj`, which \
+                 is better at weak components"
             }
             Stop::IterationLimit if self.tolerance > 0.0 => {
                 "raise --iterations or --tolerance, check --rank, or pass --noise if every entry is noisy"

@@ -45,7 +45,7 @@ pub struct Arguments {
     /// Rank of synthetic problems [default: 5], or of the clips' backgrounds [default: 1 to 3]
     #[arg(long, value_name = "R", value_parser = value_parser!(u16).range(1..=50))]
     rank: Option<u16>,
-    /// Layers before the recurrent tail [default: 4 for footage, 10 for synthetic, 16 for general]
+    /// Layers before the recurrent tail [default: 8 for footage, 10 for synthetic, 16 for general]
     #[arg(long, value_name = "K", value_parser = value_parser!(u16).range(1..=50))]
     layers: Option<u16>,
     /// Updates of all layers together; each new layer first gets an eighth as many
@@ -141,7 +141,7 @@ fn loss_chart(losses: &[Loss]) -> Chart {
 }
 
 fn summary(schedule: &Schedule) -> String {
-    let mut text = "layer  threshold   step  error on unseen problems\n".to_owned();
+    let mut text = "layer  threshold   step  median error on unseen problems\n".to_owned();
     let errors = schedule.provenance.iter().flat_map(|it| &it.validation_errors);
     for (layer, error) in errors.enumerate() {
         let step = schedule.step(layer).map_or(String::new(), |step| format!("{step:.3}"));

@@ -45,6 +45,8 @@ impl ProblemSet {
                 scale_quantile: 0.5,
                 power: 0.05,
                 threshold_decay: 0.5,
+                look_ahead: 3,
+                slowest_tail: 0.9,
                 tail_length: 10,
             },
         })
@@ -65,7 +67,9 @@ impl ProblemSet {
                 scale_quantile: 0.25,
                 power: 1.0,
                 threshold_decay: 0.8,
-                tail_length: 40,
+                look_ahead: 3,
+                slowest_tail: 0.9,
+                tail_length: 60,
             },
         })
     }

@@ -11,9 +11,12 @@ use super::families::generate;
 use super::scenes::Scene;
 use super::{Approach, Problem, ProblemSet};
 use crate::media::{Planes, Samples};
+use crate::progress::Silent;
 use crate::rpca::descent::Descent;
 use crate::rpca::kernel::Filter;
-use crate::rpca::{Cancel, Data, Layers, Matrix, SolveError, SolveOptions, Tail, solve, spread};
+use crate::rpca::{
+    Cancel, Data, Layers, Matrix, SolveError, SolveOptions, Tail, product, solve, spread,
+};
 
 /// As many frames as a background is fitted on.
 pub(crate) const FRAMES: usize = 120;
@@ -23,29 +26,39 @@ const MAX_SCENE_RANK: usize = 4;
 const VISIBLE_LEVELS: f64 = 0.5;
 /// Samples of each frame in a problem from a clip.
 const CLIP_ROWS: usize = 8192;
-const CLIP_RANKS: [usize; 3] = [1, 2, 3];
+/// The ranks of a clip's parts, which are painted and plain in turn. On plain frames a second
+/// component creeps onto whatever lingers, and has no definite target.
+const CLIP_RANKS: [usize; 6] = [2, 1, 1, 1, 3, 1];
 /// An error of this share of the lowest threshold changes no mask.
 const NEGLIGIBLE_SHARE: f64 = 0.1;
 /// Entries this many times the lowest threshold from the background are painted out.
 const PAINTED_ABOVE: f64 = 6.0;
 
-const APPROACH: Approach =
-    Approach { layers: 4, scale_quantile: 0.99, power: 0.05, threshold_decay: 0.6, tail_length: 4 };
+/// A solve of video goes on until ζ is down to the noise, so a slow tail would cost many layers.
+const APPROACH: Approach = Approach {
+    layers: 8,
+    scale_quantile: 0.99,
+    power: 0.05,
+    threshold_decay: 0.8,
+    look_ahead: 8,
+    slowest_tail: 0.6,
+    tail_length: 4,
+};
 
 impl ProblemSet {
-    /// Generated scenes, whose targets are their true backgrounds.
+    /// Generated scenes, at the rank that their light needs.
     pub fn scenes(seed: u32, cancel: Cancel) -> Result<Self, SolveError> {
         let make = |index, seed| scene_problem(index % 2 == 0, seed, cancel);
         let [training, validation] = generate(48, seed, cancel, &make)?;
         let (width, height) = SCENE_SIZE;
         let description = format!(
             "generated scenes of {width} x {height} pixels and {FRAMES} frames, half of them with \
-             the foreground painted out"
+             the foreground painted out, with targets from a slow solve"
         );
         Ok(Self { description, training, validation, approach: APPROACH })
     }
 
-    /// Problems from real clips, whose targets come from a slow solve. Validation has other pixels.
+    /// Problems from real clips. Validation has other pixels.
     pub fn clips(
         clips: &[ClipSample],
         rank: Option<usize>,
@@ -53,7 +66,7 @@ impl ProblemSet {
     ) -> Result<Self, SolveError> {
         let make = |index: usize, _| {
             let (clip, part) = (&clips[index % clips.len()], index / clips.len());
-            clip.problem(part, rank.unwrap_or(CLIP_RANKS[part / 2 % CLIP_RANKS.len()]), cancel)
+            clip.problem(part, rank, cancel)
         };
         let parts = ClipSample::parts_for(clips.len());
         let [training, validation] = generate(parts * clips.len() * 3 / 4, 0, cancel, &make)?;
@@ -63,8 +76,17 @@ impl ProblemSet {
     }
 }
 
+/// Compressed footage has little noise, and its slowest pixels are those that are often covered.
+fn busy_scene(seed: u64) -> Scene {
+    let random = |seed| Scene::random(SCENE_SIZE.0, SCENE_SIZE.1, FRAMES, seed);
+    let mut scene = random(seed);
+    scene.noise /= 2.0;
+    scene.actors.extend((1..=seed % 4).flat_map(|crowd| random(seed ^ crowd << 56).actors));
+    scene
+}
+
 fn scene_problem(is_painted: bool, seed: u64, cancel: Cancel) -> Result<Problem, SolveError> {
-    let scene = Scene::random(SCENE_SIZE.0, SCENE_SIZE.1, FRAMES, seed);
+    let scene = busy_scene(seed);
     let (mut values, mut backgrounds) = (Vec::new(), Vec::new());
     for mut frame in (0..FRAMES).map(|index| scene.frame(index)) {
         let pixels = frame.picture.pixels_mut().zip(frame.background.pixels());
@@ -81,8 +103,22 @@ fn scene_problem(is_painted: bool, seed: u64, cancel: Cancel) -> Result<Problem,
     let strongest = Descent::start(backgrounds, Filter::Keep, MAX_SCENE_RANK, cancel)?.factors;
     let least = VISIBLE_LEVELS * (values.len() as f64).sqrt();
     let rank = strongest.right.column_iter().filter(|it| it.norm_squared() > least).count().max(1);
-    let truth = Descent::start(backgrounds, Filter::Keep, rank, cancel)?.factors;
     let noise = noise_of(Matrix::new(&values, rows, FRAMES)?);
+    with_slow_target(values, rows, rank, noise, cancel)
+}
+
+/// The target is where the layers would end up, given time. A scene's true background will not do:
+/// no schedule removes an object that lingers, and that error would drown the rest.
+fn with_slow_target(
+    values: Vec<f32>,
+    rows: usize,
+    rank: usize,
+    noise: f64,
+    cancel: Cancel,
+) -> Result<Problem, SolveError> {
+    cancel.check()?;
+    let matrix = Matrix::new(&values, rows, values.len() / rows)?;
+    let truth = solve(matrix, &slow_solve(rank, noise), &Silent)?.factors;
     let negligible_error = NEGLIGIBLE_SHARE * noise * (values.len() as f64).sqrt() / truth.norm();
     Ok(Problem { values, truth, rank, noise: Some(noise), negligible_error })
 }
@@ -135,27 +171,28 @@ impl ClipSample {
     }
 
     /// Even parts have their foreground painted out.
-    pub fn problem(&self, part: usize, rank: usize, cancel: Cancel) -> Result<Problem, SolveError> {
-        let (rows, mut values) = (self.parts[part].0.len(), self.parts[part].1.clone());
+    pub fn problem(
+        &self,
+        part: usize,
+        rank: Option<usize>,
+        cancel: Cancel,
+    ) -> Result<Problem, SolveError> {
+        let (rows, values) = (self.parts[part].0.len(), self.parts[part].1.clone());
         let columns = values.len() / rows;
         let noise = noise_of(Matrix::new(&values, rows, columns)?);
-        let rank = rank.min(rows).min(columns);
-        let target = |values: &[f32]| {
-            cancel.check()?;
-            solve(Matrix::new(values, rows, columns)?, &slow_solve(rank, noise), &crate::Silent)
-        };
-        let mut solved = target(&values)?;
-        if part.is_multiple_of(2) {
-            for (value, behind) in values.iter_mut().zip(solved.low_rank()) {
-                let is_covered = (f64::from(*value) - behind).abs() > PAINTED_ABOVE * noise;
-                *value = if is_covered { behind.round() as f32 } else { *value };
-            }
-            solved = target(&values)?;
+        let rank = rank.unwrap_or(CLIP_RANKS[part % CLIP_RANKS.len()]).min(rows).min(columns);
+        let plain = with_slow_target(values, rows, rank, noise, cancel)?;
+        if !part.is_multiple_of(2) {
+            return Ok(plain);
         }
-        let truth = solved.factors;
-        let negligible_error =
-            NEGLIGIBLE_SHARE * noise * (values.len() as f64).sqrt() / truth.norm();
-        Ok(Problem { values, truth, rank, noise: Some(noise), negligible_error })
+        let Problem { mut values, truth, .. } = plain;
+        for (value, &behind) in
+            values.iter_mut().zip(&product(&truth.left, &truth.right.transpose()))
+        {
+            let is_covered = (f64::from(*value) - behind).abs() > PAINTED_ABOVE * noise;
+            *value = if is_covered { behind.round() as f32 } else { *value };
+        }
+        with_slow_target(values, rows, rank, noise, cancel)
     }
 }
 
@@ -170,7 +207,7 @@ pub(crate) fn slow_solve(rank: usize, noise: f64) -> SolveOptions {
     };
     SolveOptions {
         schedule: layers.into(),
-        iterations: Some(100),
+        iterations: Some(150),
         tolerance: Some(2e-5),
         noise: Some(noise),
         ..SolveOptions::new(rank)

@@ -56,6 +56,11 @@ pub(crate) struct Approach {
     pub power: f64,
     /// φ while the layers are learned.
     pub threshold_decay: f64,
+    /// The loss takes in this many layers of the tail. Without them the last layer would shrink ζ so
+    /// far that nothing could follow it.
+    pub look_ahead: usize,
+    /// The highest φ that the tail may have.
+    pub slowest_tail: f64,
     /// The tail is judged this many layers after K.
     pub tail_length: usize,
 }

@@ -9,20 +9,25 @@ use super::adam::Adam;
 use super::gradient::{Position, Slopes, slopes};
 use super::{Approach, Problem, ProblemSet};
 use crate::progress::{Monitor, Silent};
+use crate::robpca::median;
 use crate::rpca::{
-    Cancel, Layers, Provenance, Schedule, SolveError, SolveOptions, Tail, solve_against,
+    Cancel, Layers, Provenance, Schedule, SolveError, SolveOptions, Tail, solve_against, to_digits,
 };
 
 /// Problems in one update.
 const BATCH: usize = 4;
 /// Problems that a search over a grid is judged on.
 const SEARCH_PROBLEMS: usize = 16;
-/// The loss takes in this many layers of the tail. Without them the last layer would shrink ζ so
-/// far that nothing could follow it.
-const LOOK_AHEAD: usize = 3;
 /// Each new layer gets this share of the updates that all get together.
 const LAYER_SHARE: usize = 8;
+/// The record of errors goes so many layers past K.
+const VALIDATED_TAIL: usize = 5;
 const FIRST_STEP: f64 = 0.9;
+/// The tail repeats the last step. L and R both correct the part of the error that lies within
+/// their spans, so from a step of 1 on, that part would swing to and fro for ever.
+const LONGEST_LAST_STEP: f64 = 0.9;
+/// The tail is for the problems that can be solved, so the hopeless ones must not decide it.
+const TAIL_POWER: f64 = 0.05;
 
 /// How long to train.
 #[derive(Debug, Clone, PartialEq)]
@@ -93,7 +98,7 @@ pub(crate) fn train(
         trainer.descend(&positions, layer, layer_updates, 0.15)?;
     }
     trainer.descend(&starts, 1, course.updates, 0.06)?;
-    trainer.choose_tail(searched(&starts))?;
+    trainer.choose_tail(searched(&problems.training))?;
 
     let mut schedule = Schedule::from(trainer.layers.rounded());
     schedule.provenance = Some(Provenance {
@@ -102,7 +107,7 @@ pub(crate) fn train(
         problems: problems.description.clone(),
         seed: course.seed,
         updates: trainer.updates,
-        validation_errors: validate(problems, &schedule, monitor)?,
+        validation_errors: validate(problems, &schedule.layers, monitor)?,
     });
     Ok(schedule)
 }
@@ -135,13 +140,14 @@ impl Trainer<'_> {
         &mut self,
         stage: &str,
         candidates: Vec<Layers>,
+        power: f64,
         squared_errors: &dyn Fn(&Layers) -> Result<Vec<f64>, SolveError>,
     ) -> Result<(), SolveError> {
         let (total, mut least) = (candidates.len() as u64, f64::INFINITY);
         for (done, layers) in (0..).zip(candidates) {
             self.monitor.progress(stage, done, Some(total));
             Cancel(self.monitor).check()?;
-            let loss = power_mean(&squared_errors(&layers)?, self.approach.power);
+            let loss = power_mean(&squared_errors(&layers)?, power);
             if loss < least {
                 (least, self.layers) = (loss, layers);
             }
@@ -152,33 +158,48 @@ impl Trainer<'_> {
     fn choose_start(&mut self, problems: &[Problem]) -> Result<(), SolveError> {
         let candidate = |power| Layers { start_threshold: 2f64.powi(power), ..self.layers.clone() };
         let cancel = Cancel(self.monitor);
-        self.search("Choosing the start", (0..=7).rev().map(candidate).collect(), &|layers| {
-            Ok(start_all(problems, layers, cancel)?.iter().map(Position::squared_error).collect())
-        })
+        self.search(
+            "Choosing the start",
+            (0..=7).rev().map(candidate).collect(),
+            self.approach.power,
+            &|layers| {
+                Ok(start_all(problems, layers, cancel)?
+                    .iter()
+                    .map(Position::squared_error)
+                    .collect())
+            },
+        )
     }
 
     fn choose_first_threshold(&mut self, starts: &[Position]) -> Result<(), SolveError> {
+        let look_ahead = self.approach.look_ahead;
         let candidate =
             |power| Layers { thresholds: vec![2f64.powi(power)], ..self.layers.clone() };
-        self.search("Choosing a first layer", (-7..=3).rev().map(candidate).collect(), &|layers| {
-            Ok(squared_errors_at(starts, layers, 1 + LOOK_AHEAD))
-        })
+        self.search(
+            "Choosing a first layer",
+            (-7..=3).rev().map(candidate).collect(),
+            self.approach.power,
+            &|layers| Ok(squared_errors_at(starts, layers, 1 + look_ahead)),
+        )
     }
 
-    fn choose_tail(&mut self, starts: &[Position]) -> Result<(), SolveError> {
-        let count = self.layers.steps.len();
-        let ends: Vec<Position> =
-            starts.par_iter().flat_map_iter(|it| it.unrolled(&self.layers, count).pop()).collect();
+    /// Judged by the real solver, whose threshold waits in the tail for a fit that lags.
+    fn choose_tail(&mut self, problems: &[Problem]) -> Result<(), SolveError> {
         let mut candidates = Vec::new();
         for step_decay in [1.0, 0.9] {
-            for threshold_decay in (6..=18).map(|twentieths| f64::from(twentieths) / 20.0) {
+            let decays = (3..=9).rev().map(|tenths| f64::from(tenths) / 10.0);
+            for threshold_decay in decays.filter(|&decay| decay <= self.approach.slowest_tail) {
                 let tail = Tail { threshold_decay, step_decay };
                 candidates.push(Layers { tail, ..self.layers.clone() });
             }
         }
-        let last = count + self.approach.tail_length;
-        self.search("Choosing the tail", candidates, &|layers| {
-            Ok(squared_errors_at(&ends, layers, last))
+        let last = self.layers.steps.len() + self.approach.tail_length;
+        self.search("Choosing the tail", candidates, TAIL_POWER, &|layers| {
+            let squared_error = |problem: &Problem| {
+                let errors = solved_errors(problem, layers, last)?;
+                Ok(errors[last].powi(2) + problem.negligible_error.powi(2))
+            };
+            problems.par_iter().map(squared_error).collect()
         })
     }
 
@@ -197,13 +218,14 @@ impl Trainer<'_> {
             Cancel(self.monitor).check()?;
             let chosen = sample(&mut self.random, positions.len(), BATCH.min(positions.len()));
             let batch: Vec<&Position> = chosen.iter().map(|index| &positions[index]).collect();
-            let (slopes, error) = batch_slopes(&batch, &self.layers, self.approach.power);
+            let (slopes, error) = batch_slopes(&batch, &self.layers, self.approach);
 
             let moves = adam.step(slopes.as_flattened());
             for (index, [threshold, step]) in (first - 1..).zip(moves.as_chunks().0) {
                 self.layers.thresholds[index] *= threshold.exp();
                 self.layers.steps[index] *= step.exp();
             }
+            self.layers.steps[count - 1] = self.layers.steps[count - 1].min(LONGEST_LAST_STEP);
             self.updates += 1;
             (self.on_loss)(Loss { update: self.updates, layers: count, error });
         }
@@ -226,12 +248,13 @@ fn squared_errors_at(positions: &[Position], layers: &Layers, last: usize) -> Ve
 ///
 /// The logarithm makes a halving count the same in every layer, so that the schedule is good
 /// wherever it is stopped.
-fn batch_slopes(batch: &[&Position], layers: &Layers, power: f64) -> (Vec<Slopes>, f64) {
-    let last = layers.steps.len() + LOOK_AHEAD;
+fn batch_slopes(batch: &[&Position], layers: &Layers, approach: Approach) -> (Vec<Slopes>, f64) {
+    let Approach { power, look_ahead, .. } = approach;
+    let last = layers.steps.len() + look_ahead;
     let runs: Vec<Vec<Position>> = batch.par_iter().map(|it| it.unrolled(layers, last)).collect();
     let errors_of = |run: &Vec<Position>| run[1..].iter().map(Position::squared_error).collect();
     let errors: Vec<Vec<f64>> = runs.par_iter().map(errors_of).collect();
-    let learned = errors[0].len() - LOOK_AHEAD;
+    let learned = errors[0].len() - look_ahead;
 
     let total = |index: usize| errors.iter().map(|run| run[index].powf(power)).sum::<f64>();
     let slopes_of = |(run, errors): (&Vec<Position>, &Vec<f64>)| {
@@ -249,27 +272,51 @@ fn batch_slopes(batch: &[&Position], layers: &Layers, power: f64) -> (Vec<Slopes
     (sum, power_mean(&at_end, 0.5).sqrt())
 }
 
-/// The mean error of the real solver on the unseen problems, at the start and after each layer.
+/// The real solver's error at the start and after each layer up to `last`.
+fn solved_errors(problem: &Problem, layers: &Layers, last: usize) -> Result<Vec<f64>, SolveError> {
+    let (schedule, iterations, tolerance) = (layers.clone().into(), Some(last), Some(0.0));
+    let options = SolveOptions { schedule, iterations, tolerance, ..problem.options() };
+    let parts = solve_against(problem.matrix(), &options, Some(problem.reference(None)), &Silent)?;
+    Ok(parts.iterations().iter().filter_map(|iteration| iteration.error).collect())
+}
+
+/// The median error on the unseen problems, at the start and after each layer.
 fn validate(
     problems: &ProblemSet,
-    schedule: &Schedule,
+    layers: &Layers,
     monitor: &dyn Monitor,
 ) -> Result<Vec<f64>, SolveError> {
-    let last = schedule.layers() + problems.approach.tail_length;
-    let mut means = vec![0.0; last + 1];
-    let total = problems.validation.len();
+    let last = layers.steps.len() + VALIDATED_TAIL;
+    let mut runs = Vec::new();
     for (done, problem) in (0..).zip(&problems.validation) {
-        monitor.progress("Validating", done, Some(total as u64));
+        monitor.progress("Validating", done, Some(problems.validation.len() as u64));
         Cancel(monitor).check()?;
-        let (schedule, iterations, tolerance) = (schedule.clone(), Some(last), Some(0.0));
-        let options = SolveOptions { schedule, iterations, tolerance, ..problem.options() };
-        let parts =
-            solve_against(problem.matrix(), &options, Some(problem.reference(None)), &Silent)?;
-        for (mean, error) in
-            means.iter_mut().zip(parts.iterations().iter().filter_map(|it| it.error))
-        {
-            *mean += error / total as f64;
-        }
+        runs.push(solved_errors(problem, layers, last)?);
     }
-    Ok(means.into_iter().map(|mean| crate::rpca::to_digits(mean, 3)).collect())
+    let median_at = |layer: usize| to_digits(median(runs.iter().map(|errors| errors[layer])), 3);
+    Ok((0..=last).map(median_at).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::learn::synthetic::Synthetic;
+
+    #[test]
+    fn training_beats_a_good_geometric_schedule_and_repeats_on_any_threads() {
+        let kind = Synthetic::paper(100, 2, 0.1);
+        let problems = ProblemSet::paper(kind, 1, Cancel(&Silent)).unwrap();
+        let course = Course { layers: Some(4), updates: 24, ..Course::default() };
+        let trained_on = |threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| train(&problems, &course, &Silent, &mut |_| {}).unwrap())
+        };
+        let schedule = trained_on(1);
+        assert_eq!(trained_on(3), schedule);
+        assert_eq!(Schedule::from_toml(&schedule.to_toml()).unwrap(), schedule);
+
+        let geometric = validate(&problems, &schedule.layers.geometric(0.4, 0.5, 1.0), &Silent);
+        let (geometric, learned) = (geometric.unwrap(), schedule.provenance.unwrap());
+        assert!(learned.validation_errors[4] < geometric[4] / 2.0, "{learned:?}, {geometric:?}");
+    }
 }

@@ -22,11 +22,13 @@ const NOISE_FLOOR: Parameter = Parameter {
 const MAX_PACE: Parameter = Parameter {
     key: "max-pace",
     help: "After the learned layers, the threshold waits while X moves faster than this",
-    default: 0.5,
-    range: 0.01..=1e9,
+    default: 0.2,
+    range: 0.01..=100.0,
 };
 pub(super) const PARAMETERS: &[Parameter] = &[THRESHOLD_SCALE, NOISE_FLOOR, MAX_PACE];
 
+/// X can also swing to and fro without getting anywhere, so no threshold waits longer than this.
+const LONGEST_WAIT: usize = 12;
 /// S is dense when it holds this share of the entries that X cannot fit exactly.
 const DENSE_SHARE: f64 = 0.9;
 
@@ -59,7 +61,7 @@ pub(super) fn solve(mut run: Run) -> Result<Decomposition, SolveError> {
     let freedom = (options.rank * (data.rows() + data.columns() - options.rank)) as f64;
     let unfitted = data.matrix.len() as f64 - freedom;
 
-    let mut layer = 0;
+    let (mut layer, mut waited) = (0, 0);
     let mut threshold = thresholds.at(layers, layer);
     let mut descent = Descent::start(data, Filter::Clip(threshold), options.rank, run.cancel())?;
     let mut figures = descent.figures();
@@ -78,8 +80,9 @@ pub(super) fn solve(mut run: Run) -> Result<Decomposition, SolveError> {
         let pace = figures.change.unwrap_or(0.0) / (threshold * freedom.sqrt());
         let is_waiting = options.noise.is_none()
             && layer >= options.schedule.layers()
-            && pace > options.value(&MAX_PACE);
-        layer += usize::from(!is_waiting);
+            && pace > options.value(&MAX_PACE)
+            && waited < LONGEST_WAIT;
+        (layer, waited) = if is_waiting { (layer, waited + 1) } else { (layer + 1, 0) };
         threshold = thresholds.at(layers, layer);
         figures = descent.step(data, Filter::Clip(threshold), layers.step(layer));
     }

@@ -72,7 +72,7 @@ pub(crate) struct Provenance {
     pub problems: String,
     pub seed: u32,
     pub updates: usize,
-    /// The mean error on unseen problems, at the start and after each layer.
+    /// The median error on unseen problems, at the start and after each layer.
     pub validation_errors: Vec<f64>,
 }
 
@@ -153,10 +153,6 @@ impl Schedule {
     pub fn builtin(name: &str) -> Option<Self> {
         let index = NAMES.iter().position(|known| known.eq_ignore_ascii_case(name))?;
         Some(BUILTIN[index].clone())
-    }
-
-    pub(crate) fn for_video() -> Self {
-        BUILTIN[1].clone()
     }
 
     /// Reads a schedule as `backplate train` writes it.

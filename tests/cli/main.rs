@@ -1,6 +1,7 @@
 //! The executable, tried from the outside. One binary holds all modules, as each takes long to link.
 
 mod batch;
+mod decompose;
 mod inputs;
 mod manual;
 mod models;
@@ -9,5 +10,6 @@ mod pca;
 mod safety;
 mod settings;
 mod support;
+mod train;
 #[cfg(feature = "video")]
 mod videos;

@@ -11,7 +11,7 @@ pub use table::Table;
 use super::training::TrainError;
 use crate::media::Source;
 use crate::progress::Monitor;
-use crate::rpca::Cancel;
+use crate::rpca::{Cancel, Schedule, SolveError};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Experiment {
@@ -23,11 +23,13 @@ pub enum Experiment {
     Rank,
     /// The paper's video table, on the first clip
     Video,
-    /// The `video` schedule against the best geometric one, on all the clips
+    /// The learned schedule against the best geometric one, on all the clips
     Schedules,
-    /// One layer against only reading the matrix
+    /// At the paper's shape: a layer against only reading, and all threads against one
+    Speed,
+    /// A layer against only reading, by rank, pixels and frames
     Layer,
-    /// A whole video solve, on all threads and on one
+    /// The solve that `subtract` does for 720p, by rank
     Solve,
 }
 
@@ -41,6 +43,10 @@ pub struct Setup<'a> {
     pub iterations: usize,
     /// The RMS distance to the reference background, in grey levels, that counts as reached.
     pub accuracy: f64,
+    /// The rank in the video table.
+    pub rank: usize,
+    /// LRPCA's schedule on footage.
+    pub schedule: Schedule,
     pub clips: Vec<Source>,
     pub monitor: &'a dyn Monitor,
 }
@@ -57,14 +63,15 @@ impl Experiment {
             Self::Rank => synthetic::against_rank(setup)?,
             Self::Video => video::whole_clips(setup)?,
             Self::Schedules => schedules::learned_against_geometric(setup)?,
+            Self::Speed => speed::at_the_papers_shape(setup)?,
             Self::Layer => speed::layers(setup)?,
-            Self::Solve => speed::whole_solves(setup)?,
+            Self::Solve => speed::sampled_solves(setup)?,
         })
     }
 }
 
 impl Setup<'_> {
-    fn step(&self, stage: &str, done: usize, total: usize) -> Result<(), crate::rpca::SolveError> {
+    fn step(&self, stage: &str, done: usize, total: usize) -> Result<(), SolveError> {
         self.monitor.progress(stage, done as u64, Some(total as u64));
         Cancel(self.monitor).check()
     }

@@ -1,4 +1,4 @@
-//! Whether learning pays on real footage: `video` against the best schedule of a geometric family.
+//! Whether learning pays on real footage: a schedule against the best of a geometric family.
 
 use rayon::prelude::*;
 
@@ -11,36 +11,36 @@ use crate::progress::Silent;
 use crate::rpca::{Cancel, Schedule, SolveError, SolveOptions, solve_against};
 
 /// A solve that misses the goal counts as this many layers.
-const MOST_LAYERS: usize = 20;
+const MOST_LAYERS: usize = 30;
 const FIRST_THRESHOLDS: [f64; 5] = [0.02, 0.04, 0.08, 0.16, 0.32];
-const DECAYS: [f64; 4] = [0.3, 0.45, 0.6, 0.75];
+const DECAYS: [f64; 4] = [0.3, 0.5, 0.7, 0.85];
 const STEPS: [f64; 4] = [0.7, 1.0, 1.4, 1.8];
-/// The parts of a clip's sample, which are painted and plain in turn, and the rank of each.
-const RANKS: [usize; 4] = [1, 1, 2, 2];
+/// The problems from each clip.
+const PARTS: usize = 4;
 
 pub(super) fn learned_against_geometric(setup: &Setup) -> Result<Table, TrainError> {
     let mut problems = Vec::new();
     for clip in &setup.clips {
         let sample = sample_clip(clip, usize::MAX, 1, setup.monitor)?;
-        for (part, rank) in RANKS.into_iter().enumerate() {
-            problems.push(sample.problem(part, rank, Cancel(setup.monitor))?);
+        for part in 0..PARTS {
+            problems.push(sample.problem(part, None, Cancel(setup.monitor))?);
         }
     }
-    let learned = Schedule::for_video();
-    let ([first, decay, step], geometric) = best_geometric(&problems, &learned, setup)?;
+    let ([first, decay, step], geometric) = best_geometric(&problems, setup)?;
     let method = format!(
-        "Pixels of each clip at ranks 1 and 2, plain and with the foreground painted out. Solves \
-         halt {} grey levels RMS from a slow solve's background, or after {MOST_LAYERS} layers. The \
+        "Pixels of each clip: twice plain at rank 1, and with the foreground painted out at ranks 1 \
+         and 2. Solves halt {} grey levels RMS from a slow solve's background, or after {MOST_LAYERS} layers. The \
          error is that distance. The geometric schedule is the one of {} that needs the fewest \
          layers on these very problems: first threshold {first}, decay {decay}, step {step}.",
         setup.accuracy,
         FIRST_THRESHOLDS.len() * DECAYS.len() * STEPS.len()
     );
-    let mut table = Table::new("Learned and geometric schedules", "clip", method);
-    let results = [("video", trials(&problems, &learned, setup)?), ("geometric", geometric)];
+    let mut table = Table::new("Learned and geometric schedules", "clip", method).by_iterations();
+    let results =
+        [("learned", trials(&problems, &setup.schedule, setup)?), ("geometric", geometric)];
     for (index, clip) in setup.clips.iter().enumerate() {
         for (name, trials) in &results {
-            table.push(&name_of(clip), name, &trials[index * RANKS.len()..][..RANKS.len()]);
+            table.push(&name_of(clip), name, &trials[index * PARTS..][..PARTS]);
         }
     }
     results.iter().for_each(|(name, trials)| table.push("all", name, trials));
@@ -49,7 +49,6 @@ pub(super) fn learned_against_geometric(setup: &Setup) -> Result<Table, TrainErr
 
 fn best_geometric(
     problems: &[Problem],
-    learned: &Schedule,
     setup: &Setup,
 ) -> Result<([f64; 3], Vec<Trial>), SolveError> {
     let grid: Vec<[f64; 3]> = (FIRST_THRESHOLDS.into_iter())
@@ -60,7 +59,7 @@ fn best_geometric(
     let mut results = Vec::new();
     for &[first, decay, step] in &grid {
         setup.step("schedules", results.len(), grid.len())?;
-        let layers = learned.layers.geometric(first, decay, step);
+        let layers = setup.schedule.layers.geometric(first, decay, step);
         results.push(([first, decay, step], trials(problems, &layers.into(), setup)?));
     }
     let layers =

@@ -7,15 +7,33 @@ use rayon::prelude::*;
 
 use super::table::Trial;
 use super::{Setup, Table};
-use crate::rpca::{Decomposition, Matrix, Schedule, SolveError, SolveOptions, solve, vectorised};
+use crate::rpca::{Decomposition, Matrix, SolveError, SolveOptions, solve, vectorised};
 
 /// Samples in a frame, and frames: the paper's StreetView clip.
 const PAPER: (usize, usize) = (480 * 270, 1034);
 /// What `subtract` solves for 720p in colour.
 const SAMPLED: (usize, usize) = (1280 * 720 * 3 / 2, 120);
+const RANK: usize = 2;
+/// The standard deviation of what [`footage`] adds.
+const NOISE: f64 = 2.3;
 const TIMED_LAYERS: usize = 4;
-/// The paper's video solves have about this many layers.
 const SOLVE_LAYERS: usize = 10;
+
+/// The two figures that the kernel is held to, at the paper's shape and rank.
+pub(super) fn at_the_papers_shape(setup: &Setup) -> Result<Table, SolveError> {
+    let method = format!(
+        "Rank {RANK} on generated 8-bit frames, {} samples x {} frames. One layer runs in turn with \
+         a sum of the same bytes on the same threads. A whole solve is the start and \
+         {SOLVE_LAYERS} layers. Medians of {} rounds.",
+        PAPER.0, PAPER.1, setup.instances
+    );
+    let mut table = Table::new("Speed at the paper's shape", "work", method);
+    let values = footage(PAPER);
+    let case = Case { matrix: Matrix::new(&values, PAPER.0, PAPER.1)?, rank: RANK, setup };
+    case.time_layer(&values, "one layer", &mut table)?;
+    case.time_solve(Some(SOLVE_LAYERS), "whole solve", &mut table)?;
+    Ok(table)
+}
 
 pub(super) fn layers(setup: &Setup) -> Result<Table, SolveError> {
     let method = format!(
@@ -26,82 +44,93 @@ pub(super) fn layers(setup: &Setup) -> Result<Table, SolveError> {
     let mut table =
         Table::new("One layer against reading the matrix", "samples x frames, rank", method);
     let (rows, columns) = PAPER;
-    let cases: [(_, &[usize]); 6] = [
-        (PAPER, &[1, 2, 3, 4, 5, 6, 8, 10, 16]),
-        ((rows / 4, columns), &[2]),
-        ((rows * 4, columns), &[2]),
-        ((rows, columns / 4), &[2]),
-        ((rows, columns * 4), &[2]),
-        (SAMPLED, &[2]),
+    let shapes: [(_, &[usize]); 6] = [
+        (PAPER, &[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 16, 32]),
+        ((rows / 4, columns), &[RANK]),
+        ((rows * 4, columns), &[RANK]),
+        ((rows, columns / 4), &[RANK]),
+        ((rows, columns * 4), &[RANK]),
+        (SAMPLED, &[RANK]),
     ];
-    for (done, (shape, ranks)) in cases.into_iter().enumerate() {
-        setup.step("layer", done, cases.len())?;
-        let values = footage(shape);
+    for (done, ((rows, columns), ranks)) in shapes.into_iter().enumerate() {
+        setup.step("layer", done, shapes.len())?;
+        let values = footage((rows, columns));
         for &rank in ranks {
-            let (mut reads, mut layers) = (Vec::new(), Vec::new());
-            for _ in 0..setup.instances {
-                reads.extend([(); TIMED_LAYERS].map(|()| Trial::timed(read(&values))));
-                let parts = run(&values, shape, rank, Some(TIMED_LAYERS), setup)?;
-                let pairs = parts.iterations().windows(2);
-                layers.extend(pairs.map(|pair| Trial::timed(pair[1].seconds - pair[0].seconds)));
-            }
-            table.push(&name(shape, rank), "read", &reads);
-            table.push(&name(shape, rank), "layer", &layers);
+            let case = Case { matrix: Matrix::new(&values, rows, columns)?, rank, setup };
+            case.time_layer(&values, &format!("{rows} x {columns}, {rank}"), &mut table)?;
         }
     }
     Ok(table)
 }
 
-pub(super) fn whole_solves(setup: &Setup) -> Result<Table, SolveError> {
+pub(super) fn sampled_solves(setup: &Setup) -> Result<Table, SolveError> {
+    let (rows, columns) = SAMPLED;
     let method = format!(
-        "The start and the layers, on generated 8-bit frames: {SOLVE_LAYERS} layers at the paper's \
-         shape, and the default stopping rule on a sample of 720p. Medians of {}.",
+        "The start and the layers up to the default stopping rule, on generated 8-bit frames, \
+         {rows} samples x {columns} frames. Medians of {}.",
         setup.instances
     );
-    let mut table = Table::new("A whole solve", "samples x frames, rank", method);
-    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build();
-    let one_thread = one_thread.map_err(|cause| SolveError::Option(cause.to_string()))?;
-    let cases: [(_, &[usize], _); 2] =
-        [(PAPER, &[2], Some(SOLVE_LAYERS)), (SAMPLED, &[1, 2, 3, 6], None)];
-    for (done, (shape, ranks, layers)) in cases.into_iter().enumerate() {
-        setup.step("solve", done, cases.len())?;
-        let values = footage(shape);
-        for &rank in ranks {
-            let trial = || {
-                let trial = Trial::of(&run(&values, shape, rank, layers, setup)?);
-                Ok::<_, SolveError>(Trial {
-                    is_reached: trial.is_reached || layers.is_some(),
-                    ..trial
-                })
-            };
-            let pairs = (0..setup.instances).map(|_| Ok((trial()?, one_thread.install(trial)?)));
-            let (all, one): (Vec<_>, Vec<_>) = pairs.collect::<Result<_, SolveError>>()?;
-            table.push(&name(shape, rank), "all threads", &all);
-            table.push(&name(shape, rank), "one thread", &one);
-        }
+    let mut table = Table::new("A whole solve of a sample of 720p", "rank", method);
+    let (values, ranks) = (footage(SAMPLED), [1, 2, 3, 6]);
+    for (done, rank) in ranks.into_iter().enumerate() {
+        setup.step("solve", done, ranks.len())?;
+        let case = Case { matrix: Matrix::new(&values, rows, columns)?, rank, setup };
+        case.time_solve(None, &rank.to_string(), &mut table)?;
     }
     Ok(table)
 }
 
-fn name((rows, columns): (usize, usize), rank: usize) -> String {
-    format!("{rows} x {columns}, {rank}")
+struct Case<'a> {
+    matrix: Matrix<'a>,
+    rank: usize,
+    setup: &'a Setup<'a>,
 }
 
-fn run(
-    values: &[u8],
-    (rows, columns): (usize, usize),
-    rank: usize,
-    layers: Option<usize>,
-    setup: &Setup,
-) -> Result<Decomposition, SolveError> {
-    let options = SolveOptions {
-        schedule: Schedule::for_video(),
-        iterations: layers,
-        tolerance: layers.map(|_| 0.0),
-        noise: Some(2.3),
-        ..SolveOptions::new(rank)
-    };
-    solve(Matrix::new(values, rows, columns)?, &options, setup.monitor)
+impl Case<'_> {
+    /// `values` are the matrix's bytes.
+    fn time_layer(&self, values: &[u8], name: &str, table: &mut Table) -> Result<(), SolveError> {
+        let (mut reads, mut layers) = (Vec::new(), Vec::new());
+        for _ in 0..self.setup.instances {
+            reads.extend([(); TIMED_LAYERS].map(|()| Trial::timed(read(values))));
+            let parts = self.solve(Some(TIMED_LAYERS))?;
+            let pairs = parts.iterations().windows(2);
+            layers.extend(pairs.map(|pair| Trial::timed(pair[1].seconds - pair[0].seconds)));
+        }
+        table.push(name, "read", &reads);
+        table.push(name, "layer", &layers);
+        Ok(())
+    }
+
+    fn time_solve(
+        &self,
+        layers: Option<usize>,
+        name: &str,
+        table: &mut Table,
+    ) -> Result<(), SolveError> {
+        let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build();
+        let one_thread = one_thread.map_err(|cause| SolveError::Option(cause.to_string()))?;
+        let trial = || {
+            let trial = Trial::of(&self.solve(layers)?);
+            Ok::<_, SolveError>(Trial { is_reached: trial.is_reached || layers.is_some(), ..trial })
+        };
+        let pairs = (0..self.setup.instances).map(|_| Ok((trial()?, one_thread.install(trial)?)));
+        let (all, one): (Vec<_>, Vec<_>) = pairs.collect::<Result<_, SolveError>>()?;
+        table.push(name, "all threads", &all);
+        table.push(name, "one thread", &one);
+        Ok(())
+    }
+
+    /// Exactly `layers`, or else until the default rule stops it.
+    fn solve(&self, layers: Option<usize>) -> Result<Decomposition, SolveError> {
+        let options = SolveOptions {
+            schedule: self.setup.schedule.clone(),
+            iterations: layers,
+            tolerance: layers.map(|_| 0.0),
+            noise: Some(NOISE),
+            ..SolveOptions::new(self.rank)
+        };
+        solve(self.matrix, &options, self.setup.monitor)
+    }
 }
 
 /// A texture under two changing lights, with noise and one sample in a hundred covered.

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::plot::{Axis, Chart, Series, Style};
+use crate::robpca::median;
 use crate::rpca::Decomposition;
 
 /// One run of one method.
@@ -41,7 +42,8 @@ struct Row {
     iterations: Option<f64>,
     /// The median.
     error: Option<f64>,
-    /// `seconds` over that of the case's first row, if both always reached the goal.
+    /// The table's measure over that of the case's first row. Times are compared only if both
+    /// always reached the goal.
     ratio: Option<f64>,
 }
 
@@ -52,17 +54,10 @@ pub struct Table {
     method: String,
     #[serde(skip)]
     case_label: &'static str,
+    /// Rows are compared by their iterations, not their times.
+    #[serde(skip)]
+    is_by_iterations: bool,
     rows: Vec<Row>,
-}
-
-fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {
-    let mut values: Vec<f64> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values
-}
-
-fn median(sorted: &[f64]) -> Option<f64> {
-    Some((sorted.get(sorted.len() / 2)? + sorted[(sorted.len() - 1) / 2]) / 2.0)
 }
 
 impl Row {
@@ -73,52 +68,66 @@ impl Row {
 
 impl Table {
     pub(super) fn new(title: &str, case_label: &'static str, method: String) -> Self {
-        Self { title: title.into(), method, case_label, rows: Vec::new() }
+        Self { title: title.into(), method, case_label, is_by_iterations: false, rows: Vec::new() }
+    }
+
+    pub(super) fn by_iterations(self) -> Self {
+        Self { is_by_iterations: true, ..self }
+    }
+
+    fn measure(&self, row: &Row) -> Option<f64> {
+        if self.is_by_iterations { row.iterations } else { row.is_reached().then_some(row.seconds) }
     }
 
     /// Adds a row for one or more trials.
     pub(super) fn push(&mut self, case: &str, method: &str, trials: &[Trial]) {
-        let seconds = sorted(trials.iter().map(|trial| trial.seconds));
+        let seconds = || trials.iter().map(|trial| trial.seconds);
+        let errors: Option<Vec<f64>> = trials.iter().map(|trial| trial.error).collect();
         let iterations: Option<usize> = trials.iter().map(|trial| trial.iterations).sum();
         let mut row = Row {
             case: case.into(),
             method: method.into(),
             trials: trials.len(),
             reached: trials.iter().filter(|trial| trial.is_reached).count(),
-            seconds: median(&seconds).expect("a row has trials"),
-            seconds_range: [seconds[0], seconds[seconds.len() - 1]],
+            seconds: median(seconds()),
+            seconds_range: [seconds().fold(f64::MAX, f64::min), seconds().fold(0.0, f64::max)],
             iterations: iterations.map(|sum| sum as f64 / trials.len() as f64),
-            error: median(&sorted(trials.iter().filter_map(|trial| trial.error))),
+            error: errors.map(median),
             ratio: None,
         };
         let first = self.rows.iter().find(|first| first.case == case).unwrap_or(&row);
-        row.ratio = (first.is_reached() && row.is_reached()).then(|| row.seconds / first.seconds);
+        let measures = self.measure(&row).zip(self.measure(first).filter(|&first| first > 0.0));
+        row.ratio = measures.map(|(own, first)| own / first);
         self.rows.push(row);
     }
 
-    /// A Markdown table under the title and the method.
+    /// A Markdown table under the title and the method. Empty columns are left out.
     pub fn to_text(&self) -> String {
-        let header = [self.case_label, "method", "ms", "range", "iterations", "error", "ratio"];
+        let header =
+            [self.case_label, "method", "ms", "range", "iterations", "error", "ratio", "note"];
         let cells = |row: &Row| {
             let [least, most] = row.seconds_range.map(|seconds| seconds * 1e3);
             let missed = format!("not reached in {} of {}", row.trials - row.reached, row.trials);
-            let ratio = row.ratio.map(|ratio| format!("{ratio:.2}"));
+            let is_timed = !self.is_by_iterations;
             [
-                row.case.clone(),
-                row.method.clone(),
-                format!("{:.1}", row.seconds * 1e3),
-                format!("{least:.1} to {most:.1}"),
-                row.iterations.map(|mean| format!("{mean:.1}")).unwrap_or_default(),
-                row.error.map(|error| format!("{error:.1e}")).unwrap_or_default(),
-                if row.is_reached() { ratio.unwrap_or_default() } else { missed },
+                Some(row.case.clone()),
+                Some(row.method.clone()),
+                is_timed.then(|| format!("{:.1}", row.seconds * 1e3)),
+                is_timed.then(|| format!("{least:.1} to {most:.1}")),
+                row.iterations.map(|mean| format!("{mean:.1}")),
+                row.error.map(|error| format!("{error:.1e}")),
+                row.ratio.map(|ratio| format!("{ratio:.2}")),
+                (!row.is_reached()).then_some(missed),
             ]
+            .map(Option::unwrap_or_default)
         };
         let mut lines = vec![header.map(String::from), header.map(|_| "---".into())];
         lines.extend(self.rows.iter().map(cells));
+        let is_used = |column: usize| lines[2..].iter().any(|line| !line[column].is_empty());
         let width = |column: usize| lines.iter().map(|it| it[column].chars().count()).max();
         let mut text = format!("## {}\n\n{}\n\n", self.title, self.method);
         for line in &lines {
-            for (column, cell) in line.iter().enumerate() {
+            for (column, cell) in line.iter().enumerate().filter(|it| is_used(it.0)) {
                 text += &format!("| {cell:0$} ", width(column).unwrap_or(0));
             }
             text += "|\n";
@@ -126,7 +135,7 @@ impl Table {
         text
     }
 
-    /// Times with their ranges as error bars. A method that missed the goal has no point.
+    /// Iterations as bars, or times with their ranges. A method that missed the goal has no time.
     pub fn chart(&self) -> Chart {
         let distinct = |name: fn(&Row) -> &String| {
             let is_first = |&(index, row): &(usize, &Row)| {
@@ -139,13 +148,18 @@ impl Table {
         let series = |method: &String| {
             let point = |(place, case): (usize, &String)| {
                 let is_it = |row: &&Row| row.case == *case && row.method == *method;
-                let row = self.rows.iter().find(is_it).filter(|row| row.is_reached())?;
-                Some(([place as f64, row.seconds], row.seconds_range))
+                let row = self.rows.iter().find(is_it)?;
+                Some(([place as f64, self.measure(row)?], row.seconds_range))
             };
             let (points, ranges) = cases.iter().enumerate().filter_map(point).unzip();
-            Series::new(Style::Line, method, points).with_error_bars(ranges)
+            if self.is_by_iterations {
+                Series::new(Style::Bars, method, points)
+            } else {
+                Series::new(Style::Line, method, points).with_error_bars(ranges)
+            }
         };
         let x = Axis::categories(self.case_label, cases.clone());
-        Chart::new(&self.title, x, Axis::log("seconds")).with_series(methods.iter().map(series))
+        let y = if self.is_by_iterations { Axis::linear("layers") } else { Axis::log("seconds") };
+        Chart::new(&self.title, x, y).with_series(methods.iter().map(series))
     }
 }

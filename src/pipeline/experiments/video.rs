@@ -1,28 +1,28 @@
 //! The paper's video table: whole clips in grey, each solver run to the same accuracy.
 
+use std::path::PathBuf;
+
 use super::synthetic::SOLVERS;
 use super::table::Trial;
 use super::{Setup, Table};
 use crate::learn::{noise_of, slow_solve};
 use crate::media::{Depth, Format, MediaError, ReadOptions, Samples, Source};
 use crate::pipeline::training::TrainError;
-use crate::rpca::{
-    Matrix, Reference, Schedule, SolveOptions, Truth, recip_or_zero, solve, solve_against,
-};
+use crate::rpca::{Matrix, Reference, SolveOptions, Truth, recip_or_zero, solve, solve_against};
 
 /// Width, height and frames of the paper's four clips.
 const SHAPES: [(usize, usize, usize); 4] =
     [(320, 180, 965), (320, 180, 2149), (480, 270, 1110), (480, 270, 1034)];
-const RANK: usize = 2;
 
 pub(super) fn whole_clips(setup: &Setup) -> Result<Table, TrainError> {
     let clip = &setup.clips[0];
     let method = format!(
         "{}, in 8-bit grey, scaled and looped to the paper's shapes, and solved whole at rank \
-         {RANK}. Solvers halt {} grey levels RMS from a reference background, or after {} \
+         {}. Solvers halt {} grey levels RMS from a reference background, or after {} \
          iterations. The error is that distance. The reference is a long solve with slowly falling \
          soft thresholds.",
         name_of(clip),
+        setup.rank,
         setup.accuracy,
         setup.iterations
     );
@@ -32,7 +32,7 @@ pub(super) fn whole_clips(setup: &Setup) -> Result<Table, TrainError> {
         let values = scaled_and_looped(clip, (width, height), frames, setup)?;
         let matrix = Matrix::new(&values, width * height, frames)?;
         let noise = noise_of(matrix);
-        let background = solve(matrix, &slow_solve(RANK, noise), setup.monitor)?.factors;
+        let background = solve(matrix, &slow_solve(setup.rank, noise), setup.monitor)?.factors;
         let level = background.norm() / (values.len() as f64).sqrt();
         let goal = Some(setup.accuracy * recip_or_zero(level));
         let reference = Reference { truth: Truth::Factored(&background), goal };
@@ -46,11 +46,11 @@ pub(super) fn whole_clips(setup: &Setup) -> Result<Table, TrainError> {
                 }
                 let options = SolveOptions {
                     solver,
-                    schedule: Schedule::for_video(),
+                    schedule: setup.schedule.clone(),
                     iterations: Some(setup.iterations),
                     tolerance: Some(0.0),
                     noise: Some(noise),
-                    ..SolveOptions::new(RANK)
+                    ..SolveOptions::new(setup.rank)
                 };
                 let trial =
                     Trial::of(&solve_against(matrix, &options, Some(reference), setup.monitor)?);
@@ -64,8 +64,11 @@ pub(super) fn whole_clips(setup: &Setup) -> Result<Table, TrainError> {
     Ok(table)
 }
 
+/// A folder of images is often called `input`, so its parent is named too.
 pub(super) fn name_of(clip: &Source) -> String {
-    clip.path().file_name().unwrap_or(clip.path().as_os_str()).to_string_lossy().into_owned()
+    let names = clip.path().iter().rev().take(if clip.path().is_dir() { 2 } else { 1 });
+    let names: Vec<_> = names.collect();
+    names.into_iter().rev().collect::<PathBuf>().display().to_string()
 }
 
 fn scaled_and_looped(

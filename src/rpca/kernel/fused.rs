@@ -171,11 +171,10 @@ impl<T: Entry<Wide = F>, F: Real> Fused<'_, T> {
                     }
                 }
             }
-            #[allow(clippy::needless_range_loop, reason = "the order of the sums matters")]
-            for j in 0..BLOCK {
-                for p in 0..PAIR {
-                    c[p][j] = F::clamp(simd, c[p][j], bounds);
-                    squares[p] = F::mul_add(simd, [c[p][j], c[p][j], squares[p]]);
+            for (row, squares) in c.iter_mut().zip(&mut squares) {
+                for entry in row {
+                    *entry = F::clamp(simd, *entry, bounds);
+                    *squares = F::mul_add(simd, [*entry, *entry, *squares]);
                 }
             }
             block[i] = c;

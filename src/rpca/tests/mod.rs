@@ -1,5 +1,8 @@
 //! Whole solves, judged by their distance to a planted answer.
 
+mod baselines;
+mod schedules;
+
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rand::{RngExt, SeedableRng};
@@ -130,6 +133,30 @@ fn a_clip_of_mostly_zeros_is_solved() {
     let matrix = Matrix::new(&frames, 2000, 60).unwrap();
     let parts = solve(matrix, &video_options(Solver::Lrpca, 1), &Silent).unwrap();
     assert!(error_of(&parts, &clean) < 5e-3);
+}
+
+/// The start's sample of rows sees nothing of this clip.
+#[test]
+fn a_few_lit_pixels_in_a_black_clip_are_found() {
+    let (lit, clean) = clip(3, 40);
+    let (rows, first) = (40_000, 20_051);
+    let mut frames = vec![0; rows * 40];
+    let mut expected = Dense::zeros(rows, 40);
+    expected.rows_mut(first, 3).copy_from(&clean);
+    for (frame, lit) in frames.chunks_mut(rows).zip(lit.chunks(3)) {
+        frame[first..first + 3].copy_from_slice(lit);
+    }
+    frames.iter_mut().zip(&expected).filter(|it| *it.0 == 250).for_each(|(y, x)| *y = *x as u8);
+    let matrix = Matrix::new(&frames, rows, 40).unwrap();
+    let parts = solve(matrix, &video_options(Solver::Lrpca, 1), &Silent).unwrap();
+    assert!(error_of(&parts, &expected) < 2e-2);
+}
+
+#[test]
+fn a_rank_that_is_too_low_is_not_called_converged() {
+    let planted = Synthetic::paper(150, 4, 0.05).generate(5);
+    let parts = solve(planted.matrix(), &SolveOptions::new(2), &Silent).unwrap();
+    assert!(!parts.stop().converged());
 }
 
 #[test]

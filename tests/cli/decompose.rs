@@ -1,0 +1,106 @@
+//! `backplate decompose`.
+
+use crate::support::{Scratch, assert_mentions};
+
+const WINE: &str = include_str!("../../assets/winequality-red.csv");
+
+type Rows = Vec<Vec<f64>>;
+
+fn text_of(rows: &Rows) -> String {
+    let line = |row: &Vec<f64>| row.iter().map(f64::to_string).collect::<Vec<_>>().join(",") + "\n";
+    rows.iter().map(line).collect()
+}
+
+fn rows_of<'a>(lines: impl Iterator<Item = &'a str>) -> Rows {
+    lines.map(|line| line.split([',', ';']).map(|it| it.parse().unwrap()).collect()).collect()
+}
+
+/// Writes X of rank 2 to `x.csv`, S to `s.csv`, and their sum to `y.csv`.
+fn planted() -> Scratch {
+    let clean =
+        |i: f64, j: f64| (2.0 + i.sin()) * (3.0 + j.cos()) + (2.0 * i).cos() * (3.0 * j).sin();
+    let is_spoiled = |i: u32, j: u32| ((100 * i + j).pow(2) % 1009).is_multiple_of(20);
+    let scratch = Scratch::new();
+    for (name, of_x, of_s) in [("x.csv", 1.0, 0.0), ("s.csv", 0.0, 10.0), ("y.csv", 1.0, 10.0)] {
+        let entry =
+            |i: u32, j: u32| of_x * clean(i.into(), j.into()) + of_s * f64::from(is_spoiled(i, j));
+        scratch.write(
+            name,
+            text_of(&(0..90).map(|i| (0..70).map(|j| entry(i, j)).collect()).collect()),
+        );
+    }
+    scratch
+}
+
+fn largest_gap(scratch: &Scratch, names: [&str; 2]) -> f64 {
+    let [a, b] = names.map(|name| rows_of(String::from_utf8(scratch.read(name)).unwrap().lines()));
+    assert_eq!((a.len(), a[0].len()), (b.len(), b[0].len()));
+    a.concat().iter().zip(b.concat()).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max)
+}
+
+#[test]
+fn both_parts_and_a_report_are_written() {
+    let scratch = planted();
+    let outputs = "--low-rank low.csv --sparse sparse.csv --report report.json";
+    assert_eq!(scratch.run(&format!("decompose y.csv --rank 2 --truth x.csv {outputs}")), "");
+    assert!(largest_gap(&scratch, ["x.csv", "low.csv"]) < 1e-3);
+    assert!(largest_gap(&scratch, ["s.csv", "sparse.csv"]) < 1e-3);
+    let report = scratch.json("report.json");
+    assert_eq!(report["converged"], true);
+    assert!(report["error"].as_f64().unwrap() < 1e-5);
+
+    scratch.run("decompose y.csv --rank 2 --low-rank low.npy");
+    scratch.run("decompose low.npy --rank 2 --solver altproj --low-rank again.csv");
+    assert!(largest_gap(&scratch, ["x.csv", "again.csv"]) < 1e-3);
+}
+
+#[test]
+fn only_a_missed_tolerance_is_warned_of() {
+    let scratch = planted();
+    let warning = scratch.run("decompose y.csv --rank 2 --iterations 3");
+    assert_mentions(&warning, &["did not converge", "--iterations"]);
+    let exactly_three = "decompose y.csv --rank 2 --iterations 3 --tolerance 0 --report r.json";
+    assert_eq!(scratch.run(exactly_three), "");
+    assert_eq!(scratch.json("r.json")["iterations"].as_array().unwrap().len(), 4);
+}
+
+#[test]
+fn bad_input_is_refused_by_name() {
+    let scratch = planted();
+    scratch.write("nan.csv", "1,2,3\n4,NaN,6\n7,8,9\n");
+    scratch.write("ragged.csv", "1,2,3\n4,5,6\n7,8\n1,2,3\n");
+    scratch.write("small.csv", "1,2\n3,4\n");
+    scratch.write("bad.toml", "version = 9");
+    for (arguments, parts) in [
+        ("nan.csv --rank 1", &["nan.csv", "line 2, column 2"][..]),
+        ("ragged.csv --rank 1", &["ragged.csv", "line 3"]),
+        ("y.csv --rank 71", &["y.csv", "from 1 to 70"]),
+        ("y.csv --rank 2 --truth small.csv", &["small.csv", "2 x 2"]),
+        ("y.csv --rank 2 --schedule bad.toml", &["bad.toml", "version 9"]),
+        ("y.csv --rank 2 --schedule vidoe", &["vidoe", "video"]),
+        ("y.csv --rank 2 --param beta=1", &["`beta`", "threshold-scale"]),
+        ("y.csv --rank 2 --sparse y.csv --overwrite", &["y.csv"]),
+    ] {
+        scratch.refuses(&format!("decompose {arguments} --low-rank out.npy"), parts);
+    }
+}
+
+/// R's `rpca` finds rank 7, with 80.37% of S not zero.
+#[test]
+fn pcp_agrees_with_r_on_the_red_wines() {
+    let mut wines = rows_of(WINE.lines().skip(1));
+    wines.iter_mut().for_each(|wine| wine.truncate(11));
+    let count = wines.len() as f64;
+    for column in 0..11 {
+        let mean = wines.iter().map(|wine| wine[column]).sum::<f64>() / count;
+        let squares: f64 = wines.iter().map(|wine| (wine[column] - mean).powi(2)).sum();
+        let deviation = (squares / (count - 1.0)).sqrt();
+        wines.iter_mut().for_each(|wine| wine[column] = (wine[column] - mean) / deviation);
+    }
+    let scratch = Scratch::new();
+    scratch.write("wines.csv", text_of(&wines));
+    scratch.run("decompose wines.csv --rank 5 --solver pcp --report report.json");
+    let report = scratch.json("report.json");
+    assert_eq!(report["rank"], 7);
+    assert!((report["sparse_fraction"].as_f64().unwrap() - 0.8037).abs() < 0.005, "{report}");
+}
