@@ -270,6 +270,7 @@ impl Backgrounds {
         drop(fitted);
 
         let started = Instant::now();
+        super::heap::release_freed();
         let footage = fitter.sample(window, &mut witnesses, monitor)?;
         let sample_seconds = started.elapsed().as_secs_f64();
         let FitSettings { rank, plain, stabilize, absorb_after_s, .. } = self.settings;

@@ -11,6 +11,7 @@ pub mod evaluate;
 pub mod experiments;
 pub mod export;
 mod frames;
+mod heap;
 mod pictures;
 mod plan;
 #[cfg(feature = "gui")]
