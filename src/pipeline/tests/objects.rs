@@ -55,3 +55,25 @@ fn grey_cars_are_not_taken_for_shadows() {
     assert_eq!(split.frames[0].estimate.shadow_depth, None);
     assert_within!(split.f_measure(0..120), 0.9..);
 }
+
+#[test]
+fn an_object_that_covers_two_thirds_of_the_picture_does_not_bend_the_background() {
+    let path = [(40, -60., 60.), (59, 220., 60.)];
+    let actors = vec![Actor::new(Figure::Box, [110, HEIGHT], [25, 30, 60], &path)];
+    let filmed = film(&Scene { actors, ..scene(60) });
+    let split = filmed.split("");
+    assert_within!(split.least_found(46..54), 0.95..);
+    assert_within!(split.most_false(), ..0.01);
+}
+
+#[test]
+fn a_tail_one_pixel_wide_stays_on_its_animal() {
+    let moving = |size, lead: f32| {
+        Actor::new(Figure::Box, size, [20; 3], &[(0, 20. + lead, 60.), (59, 120. + lead, 60.)])
+    };
+    let actors = vec![moving([30, 1], 0.), moving([16, 12], 20.)];
+    let filmed = film(&Scene { actors, ..scene(60) });
+    let split = filmed.split("");
+    assert!(split.frames.iter().all(|parts| parts.mask.objects.len() == 1));
+    assert_within!(split.least_found(0..60), 0.97..);
+}
