@@ -2,7 +2,7 @@
 //!
 //! Light multiplies what is there, by a gain that varies slowly or in large patches. An object
 //! replaces it. So a block of the picture counts as relit if one gain explains it, and if it is
-//! joined through similar gains to a good share of the picture.
+//! joined through similar gains to a good share of the picture, in which the plate's pattern shows.
 
 use super::levels::{PEDESTAL, scattered};
 use super::thumbnail::{Thumbnail, to_level};
@@ -22,6 +22,15 @@ const TINT_STEP: f32 = 4.0;
 type Change = [f32; 3];
 const NO_CHANGE: Change = [1.0, 0.0, 0.0];
 
+/// A block that one change explains.
+#[derive(Clone, Copy)]
+struct Block {
+    change: Change,
+    /// The covariance of the frame's luma with the plate's, as it is and as light would leave it.
+    pattern_seen: f32,
+    pattern_due: f32,
+}
+
 /// The light of one frame, relative to a plate.
 pub struct Light {
     /// Luma added everywhere, as a brightness control does.
@@ -36,11 +45,11 @@ impl Light {
         let offset = brightness_offset(frame, plate);
         let (across, down) =
             (frame.width().div_ceil(block_side), frame.height().div_ceil(block_side));
-        let mut changes = Grid::from_fn(across, down, |x, y| {
+        let mut blocks = Grid::from_fn(across, down, |x, y| {
             explain_block(frame, plate, offset, (x * block_side, y * block_side), block_side)
         });
-        keep_large_patches(&mut changes);
-        let changes = spread_into_gaps(changes);
+        keep_patches_of_light(&mut blocks);
+        let changes = spread_into_gaps(blocks.map(|block| block.map(|block| block.change)));
         let blocks = std::array::from_fn(|part| changes.map(|change| change[part]));
         Self { offset, block_side, blocks }
     }
@@ -136,7 +145,7 @@ fn explain_block(
     offset: f32,
     (left, top): (usize, usize),
     side: usize,
-) -> Option<Change> {
+) -> Option<Block> {
     const PROBES: usize = 9;
     let pairs: [_; PROBES] = std::array::from_fn(|probe| {
         let x = (left + (2 * (probe % 3) + 1) * side / 6).min(frame.width() - 1);
@@ -153,7 +162,17 @@ fn explain_block(
         let tolerance = 6.0 + (0.05 + 0.15 * (gain - 1.0).abs()) * seen[0];
         (seen[0] - gain * empty[0]).abs() < tolerance
     };
-    (pairs.iter().filter(fits).count() >= PROBES - 2).then(|| [gain, tint(1), tint(2)])
+    let lumas = || pairs.iter().filter(fits).map(|(seen, empty)| (seen[0], empty[0]));
+    let count = lumas().count();
+    (count >= PROBES - 2).then(|| {
+        let mean = |term: &dyn Fn((f32, f32)) -> f32| lumas().map(term).sum::<f32>() / count as f32;
+        let usual = mean(&|(_, empty)| empty);
+        Block {
+            change: [gain, tint(1), tint(2)],
+            pattern_seen: mean(&|(seen, empty)| seen * (empty - usual)),
+            pattern_due: gain * mean(&|(_, empty)| (empty - usual).powi(2)),
+        }
+    })
 }
 
 fn neighbours<T>(grid: &Grid<T>, block: usize) -> impl Iterator<Item = usize> + use<T> {
@@ -167,8 +186,16 @@ fn neighbours<T>(grid: &Grid<T>, block: usize) -> impl Iterator<Item = usize> + 
     sides.into_iter().flatten()
 }
 
-fn keep_large_patches(changes: &mut Grid<Option<Change>>) {
-    let similar = |a: Change, b: Change| {
+/// A plain object before faintly patterned scenery also fits one gain, but it hides the pattern.
+fn hides_the_pattern(patch: impl Iterator<Item = Block>) -> bool {
+    /// The variance, in grey levels, that a plate may have from noise alone.
+    const NOISE: f32 = 3.0;
+    let shortfall = |it: Block| (it.pattern_due - it.change[0] * NOISE) / 3.0 - it.pattern_seen;
+    patch.map(shortfall).sum::<f32>() > 0.0
+}
+
+fn keep_patches_of_light(changes: &mut Grid<Option<Block>>) {
+    let similar = |Block { change: a, .. }: Block, Block { change: b, .. }: Block| {
         (a[0] / b[0]).ln().abs() < GAIN_STEP && (1..3).all(|c| (a[c] - b[c]).abs() < TINT_STEP)
     };
     let mut visited = changes.map(|change| change.is_none()).values;
@@ -188,7 +215,8 @@ fn keep_large_patches(changes: &mut Grid<Option<Change>>) {
             }
             next += 1;
         }
-        if (patch.len() as f32) < SMALLEST_PATCH * visited.len() as f32 {
+        let is_small = (patch.len() as f32) < SMALLEST_PATCH * visited.len() as f32;
+        if is_small || hides_the_pattern(patch.iter().filter_map(|&block| changes.values[block])) {
             patch.iter().for_each(|&block| changes.values[block] = None);
         }
     }
