@@ -14,7 +14,8 @@ use crate::pipeline::session::Session;
 
 const PATIENCE: Duration = Duration::from_secs(600);
 const THRESHOLDS: usize = 21;
-const SEEKS: usize = 60;
+const SEEKS: usize = 20;
+const DRAGS: usize = 480;
 
 type Act = Box<dyn FnOnce(&mut Session) + Send>;
 
@@ -97,6 +98,29 @@ impl Script {
         self.timings.recv_timeout(PATIENCE).context("the window gave no result for this input")
     }
 
+    /// Moves the playhead `count` times. Returns the time of each, and the memory at 8 stages.
+    fn visit(
+        &self,
+        frames: usize,
+        count: usize,
+        slack: usize,
+    ) -> anyhow::Result<(Vec<Duration>, Vec<usize>)> {
+        let (mut times, mut memory) = (Vec::new(), Vec::new());
+        for step in 1..=count {
+            // Steps of the golden ratio visit the whole recording evenly.
+            let index = ((step as f64 * 0.618_034).fract() * frames as f64) as usize;
+            let is_shown = move |it: &Session| {
+                it.shown().is_some_and(|it| it.current.frame.index.abs_diff(index) <= slack)
+            };
+            let asked = Instant::now();
+            times.push(
+                self.step(move |it| it.transport.scrub(index, slack), is_shown)?.drawn - asked,
+            );
+            memory.extend(step.is_multiple_of(count / 8).then(resident_mib));
+        }
+        Ok((times, memory))
+    }
+
     fn run(&self, started: Instant) -> anyhow::Result<Value> {
         let window = Instant::now();
         let picture = self.step(|_| (), |it| it.shown().is_some_and(|shown| shown.has_tiles()))?;
@@ -116,16 +140,8 @@ impl Script {
             drawn.push(timing.drawn - asked);
         }
 
-        let (mut seeks, mut memory) = (Vec::new(), Vec::new());
-        for seek in 1..=SEEKS {
-            // Steps of the golden ratio visit the whole recording evenly.
-            let index = ((seek as f64 * 0.618_034).fract() * result.frames as f64) as usize;
-            let is_shown =
-                move |it: &Session| it.shown().is_some_and(|it| it.current.frame.index == index);
-            let asked = Instant::now();
-            seeks.push(self.step(move |it| it.transport.seek(index), is_shown)?.drawn - asked);
-            memory.extend((seek % (SEEKS / 6) == 0).then(resident_mib));
-        }
+        let (seeks, _) = self.visit(result.frames, SEEKS, 0)?;
+        let (drags, memory) = self.visit(result.frames, DRAGS, result.frames / 120)?;
 
         let choose = |it: &mut Session| it.history.settings.fit.rank = Some(3);
         let second = self.step(choose, Session::shows_the_result)?;
@@ -143,7 +159,8 @@ impl Script {
             "threshold_drawn_ms": milliseconds(drawn),
             "ui_pass_during_solves_ms": milliseconds(passes.collect()),
             "seek_ms": milliseconds(seeks),
-            "resident_mib_while_seeking": memory,
+            "drag_ms": milliseconds(drags),
+        "resident_mib_while_dragging": memory,
         }))
     }
 }

@@ -260,6 +260,13 @@ impl Stage {
         let texture = self.textures.entry(pane).or_insert_with(|| Texture::new(ui.ctx(), tile));
         let covered = RectTransform::from_to(UNIT, place).transform_rect(tile.place);
         painter.image(texture.holding(tile), covered, UNIT, egui::Color32::WHITE);
+        // A mask is as black as its surround.
+        painter.rect_stroke(
+            place,
+            0.0,
+            ui.visuals().widgets.noninteractive.bg_stroke,
+            egui::StrokeKind::Outside,
+        );
         if self.look.view == ForegroundView::Overlay && pane.shows_mask() && !pane.is_difference() {
             shown.split(pane).inspect(|split| pane::boxes(&painter, place, split));
         }

@@ -48,7 +48,7 @@ const LEARNING: &[Field] = &[
 ];
 const INPUT: &[Field] = &[
     ("grey", "Grey", Control::Words),
-    ("size", "Size", Control::Text("as the source, or 640x360")),
+    ("size", "Size", Control::Text("such as 640x360")),
     ("fps", "Frame rate", Control::Text("25, for images")),
     ("memory", "Memory", Control::Text("such as 4GiB")),
 ];
