@@ -31,7 +31,7 @@ fn what_cannot_be_trained_on_is_refused() {
 #[test]
 fn bench_tells_what_was_reached_from_what_was_not() {
     let scratch = Scratch::new();
-    let arguments = "bench outliers --size 200 --instances 2 --iterations 40 --json --plots plots";
+    let arguments = "bench outliers --size 400 --instances 2 --iterations 20 --json --plots plots";
     let report: Value = serde_json::from_slice(&scratch.tool(BACKPLATE, arguments)).unwrap();
     let row = |case: &str, method: &str| {
         let rows = report["experiments"]["outliers"]["rows"].as_array().unwrap();

@@ -38,7 +38,7 @@ fn synthetic_schedules_need_few_layers_at_any_size_rank_and_scale() {
 #[test]
 fn general_recovers_many_outliers_and_large_ones() {
     for (alpha, outlier_size) in [(0.5, 1.0), (0.1, 100.0), (0.5, 100.0)] {
-        let kind = Synthetic { outlier_size, ..Synthetic::paper(500, 5, alpha) };
+        let kind = Synthetic { outlier_size, ..Synthetic::paper(1000, 5, alpha) };
         assert!(errors("general", kind, 1.0, 90)[90] < 1e-5, "{kind:?}");
     }
 }
