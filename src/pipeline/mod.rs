@@ -10,6 +10,7 @@ mod error;
 pub mod evaluate;
 pub mod experiments;
 pub mod export;
+mod fitter;
 mod frames;
 mod heap;
 mod pictures;
