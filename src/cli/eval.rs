@@ -9,7 +9,8 @@ use serde::Serialize;
 use super::settings::SettingsFlags;
 use super::{Terminal, status};
 use crate::mask::Counts;
-use crate::pipeline::Truth;
+use crate::pipeline::{Settings, Truth};
+use crate::progress::Monitor;
 use crate::staged::Replace;
 
 #[derive(Debug, clap::Args)]
@@ -76,6 +77,10 @@ fn name_of(sequence: &Path) -> String {
 
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> anyhow::Result<ExitCode> {
     let settings = arguments.settings.settings()?;
+    anyhow::ensure!(
+        arguments.masks.is_none() || settings == Settings::default(),
+        "--masks scores finished masks, so it takes no settings; temporalROI.txt sets the range"
+    );
     let truths: Vec<Truth> =
         arguments.sequences.iter().map(|path| Truth::open(path)).collect::<Result<_, _>>()?;
     let (mut sequences, mut damaged) = (Vec::new(), false);
@@ -97,6 +102,11 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> anyhow::Result<ExitCod
                 )?
             }
         };
+        if score.counts.true_positives + score.counts.false_negatives == 0 {
+            terminal.warning(&format!(
+                "the ground truth of {name} has no foreground, which must be 255"
+            ));
+        }
         damaged |= score.damaged;
         sequences.push(Scored {
             name,

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
+use crate::pipeline::Settings;
 use crate::pipeline::settings::{Form, SETTINGS, Setting};
-use crate::pipeline::{Settings, SettingsError};
 
 #[derive(Debug, Clone, Default)]
 pub struct SettingsFlags {
@@ -17,11 +17,27 @@ pub struct SettingsFlags {
 
 impl SettingsFlags {
     /// The defaults, then the settings file, and then the flags.
-    pub fn settings(&self) -> Result<Settings, SettingsError> {
+    pub fn settings(&self) -> anyhow::Result<Settings> {
+        self.check_region_names()?;
         let mut settings = Settings::default();
         self.file.as_deref().map(|path: &Path| settings.load(path)).transpose()?;
         self.flags.iter().try_for_each(|(key, value)| settings.set(key, value))?;
         Ok(settings)
+    }
+
+    /// A flag replaces the file's region of the same name, but must not replace another flag's.
+    fn check_region_names(&self) -> anyhow::Result<()> {
+        let mut settings = Settings::default();
+        let regions = self.flags.iter().filter(|(key, _)| matches!(*key, "region" | "exclude"));
+        for (earlier, (key, value)) in regions.enumerate() {
+            settings.set(key, value)?;
+            anyhow::ensure!(
+                settings.mask.regions.len() > earlier,
+                "--{key} {} repeats another region's name; give each its own",
+                value.display()
+            );
+        }
+        Ok(())
     }
 }
 

@@ -41,8 +41,9 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> anyhow::Result<ExitCod
         .run(terminal)?;
     terminal.clear();
     terminal.note(&format!(
-        "{} frames of {}×{} in {:.1} s: rank {}, {:.2}% foreground",
+        "{} {} of {}×{} in {:.1} s: rank {}, {:.2}% foreground",
         report.frames,
+        if report.frames == 1 { "frame" } else { "frames" },
         report.width,
         report.height,
         report.seconds.total,

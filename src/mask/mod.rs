@@ -80,6 +80,7 @@ pub struct Masker {
     /// Where foreground may be.
     allowed: Shape,
     included: Vec<(String, Shape)>,
+    excluded: Vec<(String, Shape)>,
 }
 
 impl Masker {
@@ -98,13 +99,13 @@ impl Masker {
             let regions = settings.regions.iter().filter(move |region| region.kind == kind);
             regions.map(move |region| (region.name.clone(), region.shape(to_source, whole)))
         };
-        let excluded =
-            Shape::union(&shapes(RegionKind::Exclude).map(|(_, shape)| shape).collect::<Vec<_>>());
+        let excluded: Vec<_> = shapes(RegionKind::Exclude).collect();
+        let ignored = Shape::union(excluded.iter().map(|(_, shape)| shape));
         let included: Vec<_> = shapes(RegionKind::Include)
-            .map(|(name, shape)| (name, shape.without(&excluded)))
+            .map(|(name, shape)| (name, shape.without(&ignored)))
             .collect();
         let allowed = if included.is_empty() {
-            Shape::rectangle(whole).without(&excluded)
+            Shape::rectangle(whole).without(&ignored)
         } else {
             Shape::union(included.iter().map(|(_, shape)| shape))
         };
@@ -115,6 +116,7 @@ impl Masker {
             to_source,
             allowed,
             included,
+            excluded,
         }
     }
 
@@ -143,9 +145,20 @@ impl Masker {
         self.included.iter().map(|(name, _)| name.as_str())
     }
 
-    /// The regions to include that hold no pixel.
+    /// The regions that hold no pixel.
     pub fn empty_regions(&self) -> impl Iterator<Item = &str> {
-        self.included.iter().filter(|(_, shape)| shape.is_empty()).map(|(name, _)| name.as_str())
+        let regions = self.included.iter().chain(&self.excluded);
+        regions.filter(|(_, shape)| shape.is_empty()).map(|(name, _)| name.as_str())
+    }
+
+    /// Why every mask must be empty, if it must.
+    pub fn hindrance(&self) -> Option<&'static str> {
+        let MaskSettings { min_area, max_area, .. } = self.settings;
+        if min_area.zip(max_area).is_some_and(|(least, most)| least > most) {
+            return Some("--min-area is above --max-area");
+        }
+        (self.included.is_empty() && self.allowed.is_empty())
+            .then_some("the whole picture is excluded")
     }
 
     /// The smallest region that holds the object's centroid.

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::clip::{Keep, load_model};
-use super::fitter::{Fitter, check_size};
+use super::fitter::{Fitter, check_size, warn_of_other_depth};
 use super::settings::{FitSettings, Settings};
 use super::{Clip, Error};
 use crate::media::{Frame, Timeline};
@@ -119,6 +119,7 @@ impl Backgrounds {
             } => {
                 let model = load_model(path)?;
                 check_size(clip, path, model.format())?;
+                warn_of_other_depth(clip, settings, monitor)?;
                 fitted.models.push_back((0, Arc::new(model)));
                 clip.set_cache_budget(settings.memory / 2);
                 None

@@ -11,7 +11,7 @@ use crate::scene::{Footage, largest_rank};
 /// The decoder's frames, and those on their way to the outputs.
 const FRAMES_IN_FLIGHT: usize = 8;
 const FEWEST_SHRUNK: usize = 4;
-const SMALLEST_DEFAULT_SAMPLE: usize = 10;
+const SMALLEST_DEFAULT_SAMPLE: usize = 8;
 
 fn bytes_needed(plan: &Plan, format: &Format, settings: &FitSettings) -> u64 {
     let (own, witnesses) = (plan.sample, plan.most_witnesses());

@@ -6,6 +6,9 @@ use super::settings::clock;
 const FEWEST_FRAMES: usize = 5;
 const SHORTEST_S: f64 = 0.75;
 const MOST_WARNINGS: usize = 10;
+/// A steady pan smears the background until no edge is left to measure it by. What gives it away is
+/// that this share of the picture is flagged, in a third of the frames.
+const FLOODED_SHARE: f64 = 0.2;
 
 /// Takes the frames in order.
 #[derive(Debug, Default)]
@@ -15,22 +18,48 @@ pub struct CameraWatch {
     /// Frames in the usual view since the last one that was not.
     back_for: usize,
     stretches: usize,
+    frames: usize,
+    /// The same as `away`, of all frames that are flooded.
+    flooded: Option<(f64, f64, usize)>,
+}
+
+fn extend(stretch: &mut Option<(f64, f64, usize)>, time_s: f64) {
+    let (first_s, _, frames) = stretch.unwrap_or((time_s, time_s, 0));
+    *stretch = Some((first_s, time_s, frames + 1));
 }
 
 impl CameraWatch {
-    /// The warning, if a stretch has just ended.
-    pub fn see(&mut self, time_s: f64, left_the_scene: bool) -> Option<String> {
+    /// The warning, if a stretch has just ended. `flagged` is the share that is foreground.
+    pub fn see(&mut self, time_s: f64, left_the_scene: bool, flagged: f64) -> Option<String> {
+        self.frames += 1;
+        if flagged > FLOODED_SHARE {
+            extend(&mut self.flooded, time_s);
+        }
         if left_the_scene {
-            let (first_s, _, frames) = self.away.unwrap_or((time_s, time_s, 0));
-            (self.away, self.back_for) = (Some((first_s, time_s, frames + 1)), 0);
+            extend(&mut self.away, time_s);
+            self.back_for = 0;
             return None;
         }
         self.back_for += 1;
-        if self.back_for == FEWEST_FRAMES { self.finish() } else { None }
+        if self.back_for == FEWEST_FRAMES { self.end_stretch() } else { None }
     }
 
-    /// The warning about a stretch that has not ended yet.
+    /// The warning, if any, that is left after the last frame.
     pub fn finish(&mut self) -> Option<String> {
+        self.end_stretch().or_else(|| {
+            let (first_s, last_s, frames) = self.flooded.filter(|_| self.stretches == 0)?;
+            (frames >= FEWEST_FRAMES && 3 * frames >= self.frames).then(|| {
+                format!(
+                    "from {} to {} over a fifth of the picture is often foreground; if the camera pans, \
+                     zooms or cuts there, or the background is of another view, masks are unreliable",
+                    clock(first_s),
+                    clock(last_s),
+                )
+            })
+        })
+    }
+
+    fn end_stretch(&mut self) -> Option<String> {
         let (first_s, last_s, _) =
             self.away.take().filter(|&(_, _, frames)| frames >= FEWEST_FRAMES)?;
         if self.back_for >= FEWEST_FRAMES && last_s - first_s < SHORTEST_S {

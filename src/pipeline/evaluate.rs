@@ -218,6 +218,14 @@ impl Truth {
         if let Some(sink) = sink {
             sink.finish()?.commit()?;
         }
+        if score.frames < self.files.len() && settings.start.is_none() && settings.end.is_none() {
+            monitor.warning(&format!(
+                "{}: only {} of the {} frames with ground truth are in `input`, and are scored",
+                self.sequence.display(),
+                score.frames,
+                self.files.len()
+            ));
+        }
         Ok(Score { damaged: warn_of_damage(backgrounds, monitor), ..score })
     }
 }

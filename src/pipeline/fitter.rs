@@ -7,7 +7,7 @@ use super::clip::{Keep, bytes_of};
 use super::plan::Plan;
 use super::{Clip, Error, Settings, Use, budget};
 use crate::learn::load_schedule;
-use crate::media::{Frame, ReadOptions};
+use crate::media::{Frame, ReadOptions, Source};
 use crate::progress::Monitor;
 use crate::rpca::SolveOptions;
 use crate::scene::Footage;
@@ -42,6 +42,23 @@ pub fn check_size(
         input: clip.source().path().into(),
         found,
     })
+}
+
+/// `converted` is read in the format of a model, or of other footage.
+pub fn warn_of_other_depth(
+    converted: &Clip,
+    settings: &Settings,
+    monitor: &dyn Monitor,
+) -> Result<(), Error> {
+    let path = converted.source().path();
+    if Source::open(path, &settings.input)?.info().format.depth != converted.format().depth {
+        monitor.warning(&format!(
+            "the footage and its background differ in bit depth, so {} is converted at full scale; \
+             masks are wrong unless both fill their range alike",
+            path.display()
+        ));
+    }
+    Ok(())
 }
 
 /// Whether all frames fit `spare` bytes, and decoding them twice costs more than fresh memory does.
@@ -80,6 +97,7 @@ impl Fitter {
                 false,
             )?;
             check_size(input, path, clip.format())?;
+            warn_of_other_depth(&clip, settings, monitor)?;
         }
         let frozen = fit.fit_on.is_some() || fit.fit_start.is_some() || fit.fit_end.is_some();
         let frames = clip.range([fit.fit_start, fit.fit_end], ["fit-start", "fit-end"], monitor)?;
@@ -90,6 +108,11 @@ impl Fitter {
         let with_witnesses =
             spare.checked_sub((plan.most_witnesses() * clip.format().bytes()) as u64);
         let spare = with_witnesses.unwrap_or(spare);
+        if plan.sample < 3 && !frozen && !fit.plain {
+            monitor.warning(
+                "with fewer than three frames, objects cannot be told from the background",
+            );
+        }
         if let Some(rank) = fit.rank.filter(|&rank| rank > plan.sample) {
             monitor.warning(&format!(
                 "rank {rank} is above the number of frames in a fit, so rank {} is used",

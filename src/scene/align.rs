@@ -121,6 +121,9 @@ impl Reference {
     fn search(&self, luma: &Grid<f32>, stabilize: Stabilize) -> Camera {
         let edges = &self.scales[0];
         let finest = band_pass(luma);
+        if is_featureless(edges, &finest) {
+            return Camera::default();
+        }
         let size = |motion: &Motion| motion.largest_shift(luma.width, luma.height);
         let still = Motion::default();
         let nudged = improve(edges, &finest, still, 1);
@@ -218,6 +221,15 @@ impl Edge {
 
 fn misses(edges: &[Edge], picture: &Grid<f32>, motion: &Motion) -> Vec<f32> {
     edges.iter().map(|edge| edge.difference(picture, motion).abs()).collect()
+}
+
+/// A frame that has faded out says nothing about the camera.
+fn is_featureless(edges: &[Edge], picture: &Grid<f32>) -> bool {
+    let total = |gradient: &dyn Fn(&Edge) -> [f32; 2]| {
+        edges.iter().map(gradient).map(|[across, down]| across.hypot(down)).sum::<f32>()
+    };
+    total(&|edge| gradient_at(picture, edge.x as i32, edge.y as i32))
+        < 0.05 * total(&|edge| edge.gradient)
 }
 
 /// The share of edges that point the same way in the frame, whatever the light.

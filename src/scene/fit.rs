@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::Levels;
 use super::align::{Motion, Reference, Stabilize};
+use super::blank::blank_frames;
 use super::distances::Recorded;
 use super::lingering::find_empty_scene;
 use super::model::{Column, Model, Subspace};
@@ -116,7 +117,7 @@ pub fn fit(
     monitor: &dyn Monitor,
 ) -> Result<Fit, SolveError> {
     let Footage { format, samples, stamps, own } = footage;
-    let fitting = Fitting { format, stamps, own, options, monitor };
+    let mut fitting = Fitting { format, stamps, own, options, monitor };
     match samples {
         Samples::U8(mut frames) => {
             fitting.run(&mut frames, |frames, rows, columns| Matrix::new(frames, rows, columns))
@@ -146,12 +147,13 @@ struct Emptied {
 
 impl Fitting<'_> {
     fn run<T: Sample>(
-        &self,
+        &mut self,
         frames: &mut [T],
         as_matrix: fn(&[T], usize, usize) -> Result<Matrix, SolveError>,
     ) -> Result<Fit, SolveError> {
-        let Self { format, own, options, .. } = self;
         let started = Instant::now();
+        let frames = self.without_blanks(frames);
+        let Self { format, own, options, .. } = &*self;
         let rows = format.samples();
         let levels = Levels::measure(format, &frames[..rows * own]);
         let sigma = overall_noise(format, &frames[..rows * own]);
@@ -204,6 +206,21 @@ impl Fitting<'_> {
             solve_seconds,
         };
         Ok(Fit { model, summary })
+    }
+
+    /// Closes up the sample over its blank frames, unless the window has no others.
+    fn without_blanks<'f, T: Sample>(&mut self, frames: &'f mut [T]) -> &'f mut [T] {
+        let (rows, is_blank) = (self.format.samples(), blank_frames(&self.format, frames));
+        let kept: Vec<usize> = (0..is_blank.len()).filter(|&column| !is_blank[column]).collect();
+        let own = kept.partition_point(|&column| column < self.own);
+        if self.options.plain || own == 0 {
+            return frames;
+        }
+        for (to, &from) in kept.iter().enumerate().filter(|(to, from)| to != *from) {
+            frames.copy_within(from * rows..(from + 1) * rows, to * rows);
+        }
+        (self.own, self.stamps) = (own, kept.iter().map(|&column| self.stamps[column]).collect());
+        &mut frames[..kept.len() * rows]
     }
 
     fn step(&self, done: u64) -> Result<(), SolveError> {

@@ -40,8 +40,14 @@ impl Levels {
         let step = if step == 0 { per_byte } else { (step as f32).min(per_byte * 257.0 / 256.0) };
         let (dark, bright) = (quantile(&mut lumas, 0.001), quantile(&mut lumas, 0.999));
 
-        // A flat or dim scene is not stretched without end, or its coding noise would stand out.
-        let span = (bright - dark).max((bright - black) / 2.0);
+        let is_from_instrument = format.full_range && bright - black > 256.0 * step;
+        let span = if is_from_instrument {
+            // Its black lies at an unknown offset, and a bead may be far brighter than all else.
+            (bright - dark).min(2.0 * (quantile(&mut lumas, 0.99) - dark))
+        } else {
+            // A flat or dim scene is not stretched without end, or its coding noise would stand out.
+            (bright - dark).max((bright - black) / 2.0)
+        };
         Self {
             black,
             white: bright,
@@ -74,4 +80,21 @@ pub fn scattered(length: usize, count: usize, seed: usize) -> impl Iterator<Item
 
 fn gcd(a: u32, b: u32) -> u32 {
     if b == 0 { a } else { gcd(b, a % b) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::media::ColourMatrix;
+
+    #[test]
+    fn neither_a_cameras_offset_nor_a_bright_bead_coarsens_the_unit() {
+        let (depth, matrix) = (Depth::Sixteen, ColourMatrix::Bt601);
+        let format =
+            Format { width: 50, height: 40, colour: false, depth, matrix, full_range: true };
+        let mut frame: Vec<u16> = (0..2000).map(|position| 2000 + position * 7 % 441).collect();
+        assert!((Levels::measure(&format, &frame).unit - 2.0).abs() < 0.02);
+        frame[..10].fill(60_000);
+        assert!(Levels::measure(&format, &frame).unit <= 4.0);
+    }
 }

@@ -1,6 +1,7 @@
 //! A video's background: fitted to a sample of frames, then projected onto any frame.
 
 mod align;
+mod blank;
 mod distances;
 mod fit;
 mod ghosts;

@@ -2,6 +2,7 @@
 
 mod batch;
 mod decompose;
+mod eval;
 mod inputs;
 mod manual;
 mod models;

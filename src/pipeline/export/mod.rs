@@ -41,6 +41,7 @@ pub fn export(
         monitor
             .warning(&format!("region `{name}` covers no pixel of the {width}×{height} picture"));
     }
+    masker.hindrance().inspect(|why| monitor.warning(&format!("every mask is empty, as {why}")));
 
     let has_distances = match backgrounds.ready_at(range.start) {
         Some(background) => background.model().has_distances(),
@@ -96,8 +97,11 @@ pub fn export(
     let take = |(encoded, row, left_the_scene): (Vec<Encoded>, Row, bool)| {
         pictures.iter().zip(encoded).try_for_each(|(writer, encoded)| writer.push(encoded))?;
         tables.iter_mut().try_for_each(|table| table.push(&row))?;
-        watch.see(row.stamp.time_s, left_the_scene).inspect(|warning| monitor.warning(warning));
-        foreground += row.activity[0].fraction;
+        let flagged = row.activity[0].fraction;
+        watch
+            .see(row.stamp.time_s, left_the_scene, flagged)
+            .inspect(|warning| monitor.warning(warning));
+        foreground += flagged;
         outlying.extend(
             row.distances.filter(|distances| distances.is_outlying()).map(|_| row.stamp.index + 1),
         );

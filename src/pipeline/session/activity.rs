@@ -204,7 +204,9 @@ impl Activity {
                 monitor,
                 work,
                 |(index, time_s, figures, left)| {
-                    camera.see(time_s, left).inspect(|warning| monitor.warning(warning));
+                    camera
+                        .see(time_s, left, figures.fraction.into())
+                        .inspect(|warning| monitor.warning(warning));
                     outbox.post((index, figures));
                     Ok(())
                 },

@@ -143,7 +143,7 @@ pub static SETTINGS: &[Setting] = &[
         key: "threshold",
         value_name: "LEVELS",
         group: MASK,
-        help: "The difference from the background, in grey levels of 255, that marks an object; \
+        help: "The difference from the background, in 220ths of the scene's contrast, that marks an object; \
                noisy pixels need more. Lower it to find fainter objects",
         form: Form::Text(|s, text| put(&mut s.mask.threshold, number(text, 0.5..=255.0))),
         get: |s| one(s.mask.threshold),

@@ -33,3 +33,9 @@ fn a_cut_is_reported_with_its_time() {
     let cut = warnings(&Scene { pan: Some(Pan { frames: 75..75, by: [70., 25.] }), ..walk() });
     assert!(matches!(&cut[..], [only] if only.contains("from 0:00:03.00")), "{cut:?}");
 }
+
+#[test]
+fn a_steady_pan_is_reported() {
+    let pan = warnings(&Scene { pan: Some(Pan { frames: 0..100, by: [120., 0.] }), ..walk() });
+    assert!(pan.iter().any(|warning| warning.contains("the camera pans")), "{pan:?}");
+}

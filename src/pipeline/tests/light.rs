@@ -46,3 +46,22 @@ fn dusk_is_followed_from_window_to_window_with_no_jump() {
 fn steady_light_takes_rank_one() {
     assert_eq!(film(&Scene { actors: vec![walker(60)], ..scene(60) }).split("").rank, 1);
 }
+
+#[test]
+fn black_frames_leave_the_others_masks_alone() {
+    let lights = vec![Light::lamp(0..10, [0..WIDTH, 0..HEIGHT], 0.0)];
+    let filmed = film(&Scene { lights, noise: 1.0, actors: vec![walker(100)], ..scene(100) });
+    let split = filmed.split("");
+    assert_eq!(split.rank, 1);
+    assert_within!(split.f_measure(10..100), 0.9..);
+    assert!(split.frames.iter().all(|parts| !parts.estimate.camera.left_the_scene));
+}
+
+#[test]
+fn a_bare_floor_is_no_blank_frame() {
+    let actors =
+        vec![Actor::new(Figure::Box, [50, 50], [250; 3], &[(0, 30., 60.), (39, 130., 60.)])];
+    let background = image::RgbImage::new(WIDTH as u32, HEIGHT as u32);
+    let filmed = film(&Scene { background, noise: 0.0, actors, ..scene(60) });
+    assert_within!(filmed.split("").f_measure(0..60), 0.97..);
+}
