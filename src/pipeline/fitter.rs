@@ -61,14 +61,15 @@ pub fn warn_of_other_depth(
     Ok(())
 }
 
-/// Whether all frames fit `spare` bytes, and decoding them twice costs more than fresh memory does.
-fn is_worth_keeping(clip: &Clip, frames: usize, spare: u64) -> Result<bool, Error> {
+/// Whether all frames fit `spare` bytes, and are worth it: for seeking, or to spare a slow decode.
+fn is_worth_keeping(clip: &Clip, frames: usize, spare: u64, usage: Use) -> Result<bool, Error> {
     /// Video that is compressed more than this decodes about as fast as memory is claimed.
     const QUICK_COMPRESSION: u64 = 100;
     let decoded = frames as u64 * bytes_of(&*clip.reader()?.read(0, Keep::No)?);
     let is_quick =
         |file: std::fs::Metadata| file.is_file() && file.len() * QUICK_COMPRESSION < decoded;
-    Ok(decoded <= spare && !clip.source().path().metadata().is_ok_and(is_quick))
+    let is_needless = usage == Use::OnePass && clip.source().path().metadata().is_ok_and(is_quick);
+    Ok(decoded <= spare && !is_needless)
 }
 
 impl Fitter {
@@ -124,7 +125,7 @@ impl Fitter {
             !frozen && plan.windows() == 1 && settings.start.is_none() && settings.end.is_none();
         let keep_all = is_whole
             && plan.decoded_share() > 0.5
-            && is_worth_keeping(&clip, timeline.len(), spare)?;
+            && is_worth_keeping(&clip, timeline.len(), spare, usage)?;
         let interactive = usage == Use::Interactive;
         input.set_cache_budget(if keep_all || interactive { spare } else { 0 });
         Ok(Self {
