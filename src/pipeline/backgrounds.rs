@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::clip::{Keep, load_model};
 use super::fitter::{Fitter, check_size, warn_of_other_depth};
-use super::settings::{FitSettings, Settings};
+use super::settings::{FitSettings, Settings, clock};
 use super::{Clip, Error};
 use crate::media::{Frame, Timeline};
 use crate::progress::Monitor;
@@ -271,6 +271,13 @@ impl Backgrounds {
             window_s,
         };
         let done = fit(footage, &options, monitor)?;
+        if done.summary.camera_moves {
+            monitor.warning(&format!(
+                "the camera pans or zooms throughout {} to {}, so masks are unreliable there",
+                clock(start_s),
+                clock(end_s)
+            ));
+        }
 
         let model = Arc::new(if fitter.frozen { done.model.frozen() } else { done.model });
         let mut fitted = lock(&self.fitted);

@@ -6,8 +6,8 @@ use super::settings::clock;
 const FEWEST_FRAMES: usize = 5;
 const SHORTEST_S: f64 = 0.75;
 const MOST_WARNINGS: usize = 10;
-/// A steady pan smears the background until no edge is left to measure it by. What gives it away is
-/// that this share of the picture is flagged, in a third of the frames.
+/// Where the camera's motion cannot be measured, another view still shows: this share of the picture
+/// is flagged, in a third of the frames.
 const FLOODED_SHARE: f64 = 0.2;
 
 /// Takes the frames in order.

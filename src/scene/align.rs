@@ -155,6 +155,35 @@ impl Reference {
     }
 }
 
+/// Whether the view keeps changing, which smears any background too much to measure frames against.
+/// `luma` gives each of `frames` thumbnails. A cut, or an object close to the lens, leaves two of the
+/// first, middle and last alike. Noise differs from one frame to the next, and animals on a bare floor
+/// put edges in only a few tiles.
+pub fn keeps_moving(frames: usize, luma: impl Fn(usize) -> Grid<f32>) -> bool {
+    /// One view keeps about nine in ten of its edges.
+    const LEAST_KEPT: f32 = 0.55;
+    let has_moved_on = |from: usize, to: &[usize]| {
+        let reference = Reference::new(&luma(from));
+        // Edges that run along a pan, such as a kerb, keep matching. So judge each kind by itself.
+        let is_upright = |edge: &Edge| edge.gradient[0].abs() > edge.gradient[1].abs();
+        let kinds: (Vec<_>, Vec<_>) = reference.scales[0].iter().cloned().partition(is_upright);
+        let has_left = |&frame: &usize| {
+            let picture = luma(frame);
+            let (camera, finest) =
+                (reference.search(&picture, Stabilize::Auto), band_pass(&picture));
+            let is_lost = |edges: &[Edge]| {
+                let matching = matching_share(edges, &finest, &camera.motion.unwrap_or_default());
+                edges.len() >= FEWEST_EDGES && matching < LEAST_KEPT
+            };
+            camera.left_the_scene || is_lost(&kinds.0) || is_lost(&kinds.1)
+        };
+        reference.scales[0].len() >= TILES / 4 && to.iter().all(has_left) && !has_left(&(from + 1))
+    };
+    frames >= 8
+        && has_moved_on(0, &[frames / 2, frames - 1])
+        && has_moved_on(frames / 2, &[frames - 1])
+}
+
 fn pyramid(luma: &Grid<f32>) -> impl Iterator<Item = Grid<f32>> {
     std::iter::successors(Some(luma.clone()), |picture| {
         let mean = |x: usize, y: usize| {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Levels;
-use super::align::{Motion, Reference, Stabilize};
+use super::align::{Motion, Reference, Stabilize, keeps_moving};
 use super::blank::blank_frames;
 use super::distances::Recorded;
 use super::lingering::find_empty_scene;
@@ -101,6 +101,8 @@ pub struct Fit {
 pub struct FitSummary {
     pub sampled_frames: usize,
     pub aligned_frames: usize,
+    /// Whether the camera pans or zooms throughout.
+    pub camera_moves: bool,
     pub rank: usize,
     /// The share of the light that is left in hard shadows, if any were found.
     pub shadow_depth: Option<f32>,
@@ -139,6 +141,7 @@ struct Fitting<'a> {
 /// What painting out leaves for the later steps.
 struct Emptied {
     aligned_frames: usize,
+    camera_moves: bool,
     rank: usize,
     covered: Vec<Shape>,
     patches: Vec<Patch>,
@@ -189,6 +192,7 @@ impl Fitting<'_> {
         let mut model = Model::new(*format, levels, subspace, noise, options.plain);
         model.outlier_map = recorded.map(|it| it.fit(&solve_options, self.monitor)).transpose()?;
         let aligned_frames = emptied.as_ref().map_or(0, |emptied| emptied.aligned_frames);
+        let camera_moves = emptied.as_ref().is_some_and(|emptied| emptied.camera_moves);
         match emptied {
             Some(it) => (model.patches, model.shadow_depth) = (it.patches, it.shadow_depth),
             None => {
@@ -198,6 +202,7 @@ impl Fitting<'_> {
         let summary = FitSummary {
             sampled_frames: *own,
             aligned_frames,
+            camera_moves,
             rank: model.rank(),
             shadow_depth: model.shadow_depth,
             iterations: solution.iterations().to_vec(),
@@ -238,6 +243,8 @@ impl Fitting<'_> {
         let columns = frames.par_chunks_exact(format.samples());
         let mut thumbnails: Vec<_> =
             columns.map(|frame| Thumbnail::of(format, frame, levels)).collect();
+        let luma = |column: usize| thumbnails[column].channels[0].map(f32::from);
+        let camera_moves = options.stabilize != Stabilize::Off && keeps_moving(*own, luma);
         let aligned_frames = self.align(frames, &mut thumbnails, levels);
 
         self.step(1)?;
@@ -286,6 +293,7 @@ impl Fitting<'_> {
         let suspects = own_sightings.flat_map(|(sighting, _)| sighting.suspects);
         Ok(Emptied {
             aligned_frames,
+            camera_moves,
             rank: choose_rank(format, &thumbnails[..*own], levels),
             covered,
             patches,

@@ -49,7 +49,8 @@ impl Levels {
             (bright - dark).max((bright - black) / 2.0)
         };
         Self {
-            black,
+            // Judged from the sensor's zero, a cell over an offset would be a slight change of light.
+            black: if is_from_instrument { (dark - span).max(0.0) } else { black },
             white: bright,
             neutral: 128.0 * per_byte,
             unit: (span / CONTRAST_LEVELS).max(step / 2.0),
@@ -92,7 +93,7 @@ mod tests {
         let (depth, matrix) = (Depth::Sixteen, ColourMatrix::Bt601);
         let format =
             Format { width: 50, height: 40, colour: false, depth, matrix, full_range: true };
-        let mut frame: Vec<u16> = (0..2000).map(|position| 2000 + position * 7 % 441).collect();
+        let mut frame: Vec<u16> = (0..2000).map(|position| 2000 + position * 11 % 441).collect();
         assert!((Levels::measure(&format, &frame).unit - 2.0).abs() < 0.02);
         frame[..10].fill(60_000);
         assert!(Levels::measure(&format, &frame).unit <= 4.0);

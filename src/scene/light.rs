@@ -186,12 +186,18 @@ fn neighbours<T>(grid: &Grid<T>, block: usize) -> impl Iterator<Item = usize> + 
     sides.into_iter().flatten()
 }
 
-/// A plain object before faintly patterned scenery also fits one gain, but it hides the pattern.
-fn hides_the_pattern(patch: impl Iterator<Item = Block>) -> bool {
+/// A plain object also fits one gain, but it hides the plate's pattern. Where there is no pattern,
+/// only a mild change, or one of most of the picture, is taken for light.
+fn is_light(patch: &[Block], share: f32) -> bool {
     /// The variance, in grey levels, that a plate may have from noise alone.
     const NOISE: f32 = 3.0;
-    let shortfall = |it: Block| (it.pattern_due - it.change[0] * NOISE) / 3.0 - it.pattern_seen;
-    patch.map(shortfall).sum::<f32>() > 0.0
+    const MILD_LOG_GAIN: f32 = 0.45;
+    let mean = |value: fn(&Block) -> f32| patch.iter().map(value).sum::<f32>() / patch.len() as f32;
+    let pattern = mean(|block| block.pattern_due - block.change[0] * NOISE);
+    if pattern > 0.0 {
+        return mean(|block| block.pattern_seen) > pattern / 3.0;
+    }
+    share > 0.6 || mean(|block| block.change[0].ln().abs()) < MILD_LOG_GAIN
 }
 
 fn keep_patches_of_light(changes: &mut Grid<Option<Block>>) {
@@ -215,8 +221,9 @@ fn keep_patches_of_light(changes: &mut Grid<Option<Block>>) {
             }
             next += 1;
         }
-        let is_small = (patch.len() as f32) < SMALLEST_PATCH * visited.len() as f32;
-        if is_small || hides_the_pattern(patch.iter().filter_map(|&block| changes.values[block])) {
+        let share = patch.len() as f32 / visited.len() as f32;
+        let blocks: Vec<Block> = patch.iter().filter_map(|&block| changes.values[block]).collect();
+        if share < SMALLEST_PATCH || !is_light(&blocks, share) {
             patch.iter().for_each(|&block| changes.values[block] = None);
         }
     }

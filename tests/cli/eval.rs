@@ -55,7 +55,7 @@ fn settings_that_defeat_themselves_are_named() {
     scratch.refuses(&subtract("--region a=0,0,9,9 --exclude a=1,1,5,5"), &["repeats"]);
     for (options, warning) in [
         ("--min-area 50 --max-area 10", "--min-area is above --max-area"),
-        ("--exclude all=0,0,999,999", "the whole picture is excluded"),
+        ("--exclude any=0,0,999,999", "the whole picture is excluded"),
         ("--exclude far=500,500,600,600", "`far` covers no pixel"),
         ("--sample 2", "fewer than three frames"),
     ] {
