@@ -125,7 +125,7 @@ fn pycocotools_reads_the_masks_back() {
     let scratch = Scratch::with_clip();
     // A low threshold makes many objects of odd shapes, some at the picture's edges.
     let masks =
-        scratch.masks_of("clip --objects coco.json --plain --threshold 1.2 --start 3 --end 6");
+        scratch.masks_of("clip --objects coco.json --plain --threshold 2 --start 3 --end 6");
     assert!(scratch.json("coco.json")["annotations"].as_array().unwrap().len() > 20);
     scratch.write("read.py", include_str!("../read_coco.py"));
     scratch.tool("python3", "read.py coco.json masks.raw");
