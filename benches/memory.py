@@ -7,26 +7,18 @@ defaults. Exits with 1 if a target is missed.
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
+
+from cost import Cost, cost_of
 
 ROOT = Path(__file__).resolve().parent.parent
 MOST_MEMORY_MIB = 1536
 MOST_MEMORY_GROWTH = 1.15
 MOST_TIME_GROWTH = 11.0
 LOOP_S = 4
-
-
-@dataclass
-class Cost:
-    seconds: float
-    cpu_seconds: float
-    memory_mib: float
 
 
 def ffmpeg(*arguments: str | Path) -> None:
@@ -58,13 +50,7 @@ def measure(backplate: str, width: int, height: int, fps: int, seconds: int) -> 
             "--quiet",
             f"--masks={folder}/masks.mkv",
         ]
-        start = time.perf_counter()
-        with subprocess.Popen([*command, f"--report={folder}/report.json"]) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        taken = time.perf_counter() - start
-        cost = Cost(taken, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-        if status != 0:
-            sys.exit(f"failed: {command}")
+        cost = cost_of([*command, f"--report={folder}/report.json"])
         report = json.loads((folder / "report.json").read_text())
     print(
         f"| {width}×{height} | {seconds} s | {report['frames']} | {len(report['windows'])} "

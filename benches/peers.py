@@ -7,14 +7,13 @@ opencv-contrib-python-headless.
 """
 
 import argparse
-import os
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from cost import Cost, cost_of
 
 BENCHES = Path(__file__).resolve().parent
 PEERS = ["MOG2", "KNN", "CNT"]
@@ -31,24 +30,14 @@ def commands(backplate: Path, video: Path, masks: Path, peers: list[str]) -> dic
     }
 
 
-def measure(command: list[str]) -> tuple[float, float]:
-    """Seconds, and peak memory in MiB."""
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        raise SystemExit(f"{command} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
-
-
 def compare(backplate: Path, video: Path, peers: list[str], repeats: int) -> None:
-    runs: dict[str, list[tuple[float, float]]] = {}
+    runs: dict[str, list[Cost]] = {}
     counts = set()
     with tempfile.TemporaryDirectory() as scratch:
         masks = Path(scratch) / "masks"
         for _ in range(repeats):
             for name, command in commands(backplate, video, masks, peers).items():
-                runs.setdefault(name, []).append(measure(command))
+                runs.setdefault(name, []).append(cost_of(command))
                 if masks.exists():
                     counts.add(len(list(masks.glob("*.png"))))
                     shutil.rmtree(masks)
@@ -57,9 +46,9 @@ def compare(backplate: Path, video: Path, peers: list[str], repeats: int) -> Non
 
     print(f"\n{video.name}: {counts.pop()} masks, medians of {repeats}")
     print(f"{'':16} {'seconds':>8} {'× ours':>7} {'MiB':>6}")
-    ours = statistics.median(seconds for seconds, _ in runs["Backplate"])
+    ours = statistics.median(run.seconds for run in runs["Backplate"])
     for name, figures in runs.items():
-        seconds, memory = map(statistics.median, zip(*figures))
+        seconds, _, memory = map(statistics.median, zip(*figures))
         print(f"{name:16} {seconds:8.2f} {seconds / ours:7.2f} {memory:6.0f}", flush=True)
 
 

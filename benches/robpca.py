@@ -8,7 +8,6 @@ Exits with 1 if a target is missed.
 """
 
 import argparse
-import os
 import random
 import signal
 import statistics
@@ -17,6 +16,8 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+
+from cost import cost_of
 
 ROOT = Path(__file__).resolve().parent.parent
 LEAST_SPEED_UP = 3.0
@@ -52,16 +53,6 @@ def write_table(path: Path, rows: int, columns: int) -> Path:
     return path
 
 
-def measure(command: list[str]) -> tuple[float, float]:
-    """Seconds, and peak memory in MiB."""
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"failed: {command}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
-
-
 def compare_with_r(pca: list[str], folder: Path) -> bool:
     wine = ROOT / "assets/winequality-red.csv"
     cases = [
@@ -81,9 +72,9 @@ def compare_with_r(pca: list[str], folder: Path) -> bool:
         runs = [
             (
                 float(subprocess.check_output(theirs)),
-                measure([*ours, "--threads=1"])[0],
-                measure(ours)[0],
-                measure([pca[0], "--version"])[0],
+                cost_of([*ours, "--threads=1"]).seconds,
+                cost_of(ours).seconds,
+                cost_of([pca[0], "--version"]).seconds,
             )
             for _ in range(REPEATS)
         ]
@@ -97,7 +88,7 @@ def compare_with_r(pca: list[str], folder: Path) -> bool:
 
 def try_large_table(pca: list[str], folder: Path) -> bool:
     command = [*pca, str(write_table(folder / "large.csv", 100_000, 50))]
-    seconds, memory = measure(command)
+    seconds, _, memory = cost_of(command)
     print(f"100,000 × 50, 5000 directions: {seconds:.1f} s, {memory:.0f} MiB")
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         time.sleep(seconds / 2)
