@@ -16,6 +16,7 @@ mod raster;
 mod robpca;
 mod rpca;
 mod scene;
+mod simd;
 mod staged;
 mod table;
 

@@ -12,7 +12,7 @@ use crate::learn::load_schedule;
 use crate::media::{ReadOptions, Source};
 use crate::pipeline::experiments::{Experiment, Setup};
 use crate::plot::ImageFormat;
-use crate::rpca::simd_name;
+use crate::simd::simd_name;
 use crate::staged::{Replace, StagedFile};
 
 const JSON_VERSION: u32 = 1;

@@ -12,8 +12,9 @@ use super::terminal::Terminal;
 use crate::learn::load_schedule;
 use crate::progress::{Iteration, Monitor};
 use crate::rpca::{
-    Matrix, Reference, SolveError, SolveOptions, Solver, Stop, Truth, simd_name, solve_against,
+    Matrix, Reference, SolveError, SolveOptions, Solver, Stop, Truth, solve_against,
 };
+use crate::simd::simd_name;
 use crate::staged::{Replace, StagedFile};
 use crate::table::{DenseMatrix, MatrixFormat, Values, read_matrix, write_matrix};
 

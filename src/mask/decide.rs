@@ -4,8 +4,8 @@ use super::difference::{Difference, TOLERATED, Tolerance};
 use super::{MaskSettings, outline, shadows};
 use crate::media::{Depth, Planes, Sample};
 use crate::raster::{Grid, Shape};
-use crate::rpca::vectorised;
 use crate::scene::Estimate;
+use crate::simd::vectorised;
 
 /// The score that an object reaches somewhere.
 const CERTAIN: u8 = 72;

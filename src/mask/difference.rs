@@ -3,8 +3,8 @@
 use super::Polarity;
 use crate::media::{Planes, Sample};
 use crate::raster::Grid;
-use crate::rpca::vectorised;
 use crate::scene::{Estimate, NOISE_STEPS_PER_LEVEL, Plane, round_small};
+use crate::simd::vectorised;
 
 /// The score of a difference that is just tolerated.
 pub const TOLERATED: u8 = 32;

@@ -6,6 +6,7 @@
 use image::{DynamicImage, ImageBuffer};
 
 use super::{ColourMatrix, Depth, Format, Frame, Planes, Sample, Samples};
+use crate::simd::vectorised;
 
 /// The constants that tie a format's samples to red, green and blue in 0..=1.
 #[derive(Clone, Copy)]
@@ -71,12 +72,6 @@ fn store<T: Sample>(value: f32) -> T {
 #[inline(always)]
 fn load<T: Sample>(value: T) -> f32 {
     value.into()
-}
-
-/// Runs `work` compiled for the processor's widest vectors.
-#[inline(always)]
-fn vectorised<R>(work: impl FnOnce() -> R) -> R {
-    pulp::Arch::new().dispatch(work)
 }
 
 fn to_pixels<T: Sample>(format: &Format, samples: &[T]) -> Vec<T> {

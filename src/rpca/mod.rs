@@ -27,7 +27,6 @@ mod tests;
 pub use decomposition::{Decomposition, Stop};
 pub use error::SolveError;
 pub(crate) use factors::{Dense, Factors, cross, eigen, floored_inverse, product, recip_or_zero};
-pub(crate) use kernel::{simd_name, vectorised};
 pub(crate) use lrpca::Thresholds;
 pub(crate) use matrix::{Data, spread};
 pub use matrix::{Element, Matrix};

@@ -6,7 +6,7 @@ use nalgebra::{Matrix6, Vector6};
 
 use super::landmarks::{Landmark, are_in_place};
 use crate::raster::{Grid, quantile};
-use crate::rpca::vectorised;
+use crate::simd::vectorised;
 
 /// Whether frames are aligned to the background.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -95,10 +95,8 @@ impl Reference {
     pub fn new(luma: &Grid<f32>) -> Self {
         let scales: Vec<_> =
             pyramid(luma).map(|picture| strongest_edges(&band_pass(&picture))).collect();
-        let landmark = |edge: &Edge| {
-            let across = edge.gradient[0].abs() > edge.gradient[1].abs();
-            Landmark::at(luma, edge.x as usize, edge.y as usize, across)
-        };
+        let landmark =
+            |edge: &Edge| Landmark::at(luma, edge.x as usize, edge.y as usize, edge.is_upright());
         Self { landmarks: scales[0].iter().filter_map(landmark).collect(), scales }
     }
 
@@ -165,8 +163,8 @@ pub fn keeps_moving(frames: usize, luma: impl Fn(usize) -> Grid<f32>) -> bool {
     let has_moved_on = |from: usize, to: &[usize]| {
         let reference = Reference::new(&luma(from));
         // Edges that run along a pan, such as a kerb, keep matching. So judge each kind by itself.
-        let is_upright = |edge: &Edge| edge.gradient[0].abs() > edge.gradient[1].abs();
-        let kinds: (Vec<_>, Vec<_>) = reference.scales[0].iter().cloned().partition(is_upright);
+        let kinds: (Vec<_>, Vec<_>) =
+            reference.scales[0].iter().cloned().partition(Edge::is_upright);
         let has_left = |&frame: &usize| {
             let picture = luma(frame);
             let (camera, finest) =
@@ -236,6 +234,10 @@ fn strongest_edges(picture: &Grid<f32>) -> Vec<Edge> {
 }
 
 impl Edge {
+    fn is_upright(&self) -> bool {
+        self.gradient[0].abs() > self.gradient[1].abs()
+    }
+
     /// Where the edge lies in a frame. A cell's centre is half a cell from its index.
     fn moved(&self, motion: &Motion) -> (f32, f32) {
         let [right, down] = motion.shift_at(self.x + 0.5, self.y + 0.5);

@@ -155,7 +155,7 @@ impl Fitting<'_> {
         as_matrix: fn(&[T], usize, usize) -> Result<Matrix, SolveError>,
     ) -> Result<Fit, SolveError> {
         let started = Instant::now();
-        let frames = self.without_blanks(frames);
+        let frames = if self.options.plain { frames } else { self.without_blanks(frames) };
         let Self { format, own, options, .. } = &*self;
         let rows = format.samples();
         let levels = Levels::measure(format, &frames[..rows * own]);
@@ -218,7 +218,7 @@ impl Fitting<'_> {
         let (rows, is_blank) = (self.format.samples(), blank_frames(&self.format, frames));
         let kept: Vec<usize> = (0..is_blank.len()).filter(|&column| !is_blank[column]).collect();
         let own = kept.partition_point(|&column| column < self.own);
-        if self.options.plain || own == 0 {
+        if own == 0 {
             return frames;
         }
         for (to, &from) in kept.iter().enumerate().filter(|(to, from)| to != *from) {

@@ -7,7 +7,7 @@
 use super::levels::{PEDESTAL, scattered};
 use super::thumbnail::{Thumbnail, to_level};
 use crate::raster::{Grid, quantile};
-use crate::rpca::vectorised;
+use crate::simd::vectorised;
 
 /// Blocks along the picture's longer side.
 const BLOCKS_ACROSS: usize = 24;

@@ -11,7 +11,7 @@ use super::stays::Patch;
 use super::thumbnail::{Plane, cell_side, round_small};
 use super::warp::warp;
 use crate::media::{Depth, Format, Frame, Planes, Sample, Samples};
-use crate::rpca::vectorised;
+use crate::simd::vectorised;
 
 const LUMA_PROBES: usize = 2048;
 const CHROMA_PROBES: usize = 768;
@@ -240,11 +240,10 @@ impl Model {
         let seen_by = |projector: &Projector| -> Vec<f32> {
             projector.positions.iter().map(|&position| samples[position].into()).collect()
         };
-        let luma = self.projectors.first().filter(|_| !self.plain);
-        let gain = luma.and_then(|luma| luma.gain_behind_cover(&seen_by(luma)));
-        let project =
-            |projector: &Projector| projector.project(&self.subspace, &seen_by(projector), gain);
-        self.projectors.iter().map(project).collect()
+        let seen: Vec<_> = self.projectors.iter().map(seen_by).collect();
+        let gain = if self.plain { None } else { self.projectors[0].gain_behind_cover(&seen[0]) };
+        let planes = self.projectors.iter().zip(&seen);
+        planes.map(|(projector, seen)| projector.project(&self.subspace, seen, gain)).collect()
     }
 }
 

@@ -9,7 +9,7 @@ use super::paint::columns_of;
 use super::thumbnail::{Plane, cell_side, round_small};
 use crate::media::{Format, Sample};
 use crate::raster::{Grid, Shape, quantile};
-use crate::rpca::vectorised;
+use crate::simd::vectorised;
 
 /// A noise map holds standard deviations as bytes, in these fractions of a grey level.
 pub const NOISE_STEPS_PER_LEVEL: f32 = 4.0;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::raster::Grid;
-use crate::rpca::vectorised;
+use crate::simd::vectorised;
 
 /// Stands for a frame that has no say in a cell.
 pub const ABSENT: i16 = i16::MAX;

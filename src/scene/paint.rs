@@ -6,7 +6,7 @@ use super::levels::{Levels, PEDESTAL};
 use super::thumbnail::{Plane, Thumbnail, cell_side, round_small};
 use crate::media::{Format, Sample};
 use crate::raster::{Run, Shape};
-use crate::rpca::vectorised;
+use crate::simd::vectorised;
 
 /// Frames from other windows had other light, so they serve only where there is nothing else.
 const WITNESS_WEIGHT: f32 = 1e-3;

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::order::{ABSENT, quantiles};
 use super::thumbnail::Thumbnail;
 use crate::raster::{Grid, Shape};
-use crate::rpca::vectorised;
+use crate::simd::vectorised;
 
 /// The differences in luma and in chroma, in grey levels, that count in a scene without noise.
 const TOLERANCE: [f32; 3] = [7.0, 4.0, 4.0];

@@ -7,7 +7,7 @@ use nalgebra::{DMatrix, DVector};
 use super::levels::{PEDESTAL, scattered};
 use super::model::Subspace;
 use crate::raster::quantile;
-use crate::rpca::vectorised;
+use crate::simd::vectorised;
 
 /// Steps with weights that tend to least absolute deviations, which find the right basin, and then
 /// steps with Tukey's weights, which ignore objects altogether.

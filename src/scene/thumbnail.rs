@@ -3,7 +3,7 @@
 use super::Levels;
 use crate::media::{Format, Sample};
 use crate::raster::Grid;
-use crate::rpca::vectorised;
+use crate::simd::vectorised;
 
 /// The most cells in a thumbnail, which bounds the cost of judging at any frame size.
 const MAX_CELLS: usize = 80_000;

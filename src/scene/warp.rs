@@ -3,7 +3,7 @@
 use super::align::Motion;
 use super::thumbnail::{Plane, cell_side, round_small};
 use crate::media::{Format, Sample};
-use crate::rpca::vectorised;
+use crate::simd::vectorised;
 
 /// Pixels that share one shift. A shake turns the picture too little for the steps to show.
 const SPAN: usize = 16;

@@ -11,7 +11,8 @@ use crate::pipeline::session::{CURRENT_COLOUR, PINNED_COLOUR, Session, Task};
 use crate::pipeline::settings::clock;
 use crate::plot::{Colour, PALETTE};
 use crate::progress::Iteration;
-use crate::rpca::{Solver, simd_name};
+use crate::rpca::Solver;
+use crate::simd::simd_name;
 
 const MEMORY_READ_EVERY: Duration = Duration::from_secs(1);
 

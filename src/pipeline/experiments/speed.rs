@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::table::Trial;
 use super::{Setup, Table};
-use crate::rpca::{Decomposition, Matrix, SolveError, SolveOptions, solve, vectorised};
+use crate::rpca::{Decomposition, Matrix, SolveError, SolveOptions, solve};
+use crate::simd::vectorised;
 
 /// Samples in a frame, and frames: the paper's StreetView clip.
 const PAPER: (usize, usize) = (480 * 270, 1034);

@@ -9,7 +9,8 @@ use crate::media::Damage;
 use crate::pipeline::frames::StageTimes;
 use crate::pipeline::{Backgrounds, Settings, WindowFit};
 use crate::progress::Iteration;
-use crate::rpca::{Solver, Stop, simd_name};
+use crate::rpca::{Solver, Stop};
+use crate::simd::simd_name;
 
 /// What a run did. It serialises to the JSON of `--report`.
 #[derive(Debug, Clone, Serialize)]

@@ -10,10 +10,10 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use pulp::{Simd, WithSimd};
 
 use super::block::{BLOCK, Panel, ROW_MULTIPLE, split, split_mut};
-use super::dispatch::prefetch_line;
 use super::real::Real;
 use super::tiles::Weights;
 use super::widen::{Entry, Wide, vector};
+use crate::simd::prefetch_line;
 
 /// The most entries in a vector of any instruction set.
 pub(super) const MAX_LANES: usize = 16;

@@ -6,7 +6,6 @@
 
 mod adjoint;
 mod block;
-mod dispatch;
 mod entries;
 mod fused;
 mod layer;
@@ -19,8 +18,8 @@ mod tests;
 mod tiles;
 mod widen;
 
+pub(crate) use crate::simd::{prefetch, simd, vectorised};
 pub(crate) use adjoint::through_clip;
-pub(crate) use dispatch::{prefetch, simd, simd_name, vectorised};
 pub(crate) use entries::visit_entries;
 pub(crate) use layer::descend;
 pub(crate) use real::Real;

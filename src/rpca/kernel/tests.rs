@@ -3,7 +3,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{Filter, Residual, descend, dispatch, limits_of_largest, through_clip};
+use super::{Filter, Residual, descend, limits_of_largest, through_clip};
 use crate::rpca::{Data, Dense, Factors};
 
 /// Shapes with one and several strips, partial tiles and partial blocks.
@@ -137,9 +137,9 @@ fn limits_agree_with_sorting() {
 #[test]
 fn every_lower_instruction_set_agrees_too() {
     if let Ok(wanted) = std::env::var("BACKPLATE_SIMD") {
-        return assert_eq!(super::simd_name(), wanted);
+        return assert_eq!(crate::simd::simd_name(), wanted);
     }
-    for (name, _) in &dispatch::available()[1..] {
+    for (name, _) in &crate::simd::available()[1..] {
         let run = std::process::Command::new(std::env::current_exe().unwrap())
             .arg("rpca::kernel::tests")
             .env("BACKPLATE_SIMD", name)

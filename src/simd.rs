@@ -12,7 +12,7 @@ static CHOSEN: LazyLock<(&str, Arch)> = LazyLock::new(|| {
 });
 
 /// The instruction sets that this processor has, best first.
-pub(super) fn available() -> Vec<(&'static str, Arch)> {
+pub(crate) fn available() -> Vec<(&'static str, Arch)> {
     let sets = [
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         pulp::x86::V4::try_new().map(|simd| ("avx512", Arch::V4(simd))),
@@ -51,7 +51,7 @@ pub(crate) fn prefetch(bytes: &[u8]) {
 }
 
 #[inline(always)]
-pub(super) fn prefetch_line(address: *const u8) {
+pub(crate) fn prefetch_line(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
