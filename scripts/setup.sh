@@ -10,7 +10,7 @@ fail() { say "error: $*"; exit 1; }
 packages_for() {
     case $1/$2 in
         apt-get/build) echo build-essential pkg-config clang libclang-dev \
-            libav{codec,format,util}-dev libswscale-dev ;;
+            libav{codec,device,format,util}-dev libswscale-dev ;;
         apt-get/window) echo libgl1 libegl1 libgl1-mesa-dri libxkbcommon-x11-0 \
             libx11-xcb1 libxcursor1 libxi6 libfontconfig1 ;;
         apt-get/test) echo ffmpeg xvfb xauth xdotool ;;
@@ -18,7 +18,7 @@ packages_for() {
         apt-get/deb) echo dpkg-dev gettext-base ;;
         # Files, not names: Fedora's FFmpeg and RPM Fusion's are different packages.
         dnf/build) echo gcc /usr/bin/pkg-config clang clang-devel \
-            pkgconfig\(lib{avcodec,avformat,avutil,swscale}\) ;;
+            pkgconfig\(lib{avcodec,avdevice,avformat,avutil,swscale}\) ;;
         dnf/window) echo mesa-libGL mesa-libEGL mesa-dri-drivers libxkbcommon-x11 \
             libX11-xcb libXcursor libXi fontconfig ;;
         dnf/test) echo /usr/bin/ffmpeg xorg-x11-server-Xvfb xorg-x11-xauth xdotool ;;
@@ -80,7 +80,7 @@ need() {
     for manager in apt-get dnf brew ''; do
         command -v "$manager" >/dev/null && break
     done
-    [ -n "$manager" ] || pkg-config --exists libav{codec,format,util} libswscale ||
+    [ -n "$manager" ] || pkg-config --exists libav{codec,device,format,util} libswscale ||
         fail "found no apt-get, dnf or brew; install pkg-config, clang and FFmpeg's development files"
     for purpose in "$@"; do
         for package in $(packages_for "$manager" "$purpose"); do
