@@ -19,23 +19,25 @@ pub struct SettingsFlags {
 impl SettingsFlags {
     /// The defaults, then the settings file, and then the flags.
     pub fn settings(&self) -> anyhow::Result<Settings> {
-        self.check_region_names()?;
+        self.check_names()?;
         let mut settings = Settings::default();
         self.file.as_deref().map(|path: &Path| settings.load(path)).transpose()?;
         self.flags.iter().try_for_each(|(key, value)| settings.set(key, value))?;
         Ok(settings)
     }
 
-    /// A flag replaces the file's region of the same name, but must not replace another flag's.
-    fn check_region_names(&self) -> anyhow::Result<()> {
-        let mut settings = Settings::default();
-        let regions = self.flags.iter().filter(|(key, _)| matches!(*key, "region" | "exclude"));
-        for (earlier, (key, value)) in regions.enumerate() {
-            settings.set(key, value)?;
-            let value = value.display();
+    /// A flag replaces the file's region or line of the same name, but not another flag's.
+    fn check_names(&self) -> anyhow::Result<()> {
+        let (mut all, mut count) = (Settings::default(), 0);
+        let is_shape = |key| Setting::find(key).is_ok_and(Setting::is_named_shape);
+        for (key, value) in self.flags.iter().filter(|(key, _)| is_shape(key)) {
+            let mut alone = Settings::default();
+            alone.set(key, value).and_then(|()| all.set(key, value))?;
+            count += alone.named_shapes();
+            let (value, noun) = (value.display(), if *key == "line" { "line" } else { "region" });
             let advice =
-                format!("--{key} {value} repeats another region's name; give each its own");
-            anyhow::ensure!(settings.mask.regions.len() > earlier, UsageError(advice));
+                format!("--{key} {value} repeats another {noun}'s name; give each its own");
+            anyhow::ensure!(all.named_shapes() == count, UsageError(advice));
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Makes masks, and applies the regions and the limits on objects to them.
 
 use super::decide;
-use super::region::RegionKind;
+use super::region::{RegionKind, measured_regions};
 use super::settings::{MaskError, MaskSettings};
 use crate::background::{Estimate, Split};
 use crate::image::{Bounds, Format, Planes, RleMask};
@@ -50,7 +50,8 @@ pub struct Masker {
     to_source: (f64, f64),
     /// Where foreground may be.
     allowed: RleMask,
-    included: Vec<(String, RleMask)>,
+    /// The regions to include, and then the zones.
+    measured: Vec<(String, RleMask)>,
     excluded: Vec<(String, RleMask)>,
 }
 
@@ -72,21 +73,22 @@ impl Masker {
         };
         let excluded: Vec<_> = shapes(RegionKind::Exclude).collect();
         let ignored = RleMask::union(excluded.iter().map(|(_, shape)| shape));
-        let included: Vec<_> = shapes(RegionKind::Include)
-            .map(|(name, shape)| (name, shape.without(&ignored)))
-            .collect();
-        let allowed = if included.is_empty() {
-            RleMask::rectangle(whole).without(&ignored)
-        } else {
-            RleMask::union(included.iter().map(|(_, shape)| shape))
+        let included: Vec<_> = shapes(RegionKind::Include).map(|(_, shape)| shape).collect();
+        let watched = match included.is_empty() {
+            true => RleMask::rectangle(whole),
+            false => RleMask::union(&included),
         };
+        let allowed = watched.without(&ignored);
+        let measured = measured_regions(&settings.regions)
+            .map(|it| (it.name.clone(), it.shape(to_source, whole).intersection(&allowed)))
+            .collect();
         Self {
             settings: settings.clone(),
             plain,
             pixels: format.pixels(),
             to_source,
             allowed,
-            included,
+            measured,
             excluded,
         }
     }
@@ -115,14 +117,14 @@ impl Masker {
         object.area() as f64 * self.to_source.0 * self.to_source.1
     }
 
-    /// The names of the regions to include.
+    /// The names of the regions that are measured.
     pub fn region_names(&self) -> impl Iterator<Item = &str> {
-        self.included.iter().map(|(name, _)| name.as_str())
+        self.measured.iter().map(|(name, _)| name.as_str())
     }
 
     /// The regions that hold no pixel.
     pub fn empty_regions(&self) -> impl Iterator<Item = &str> {
-        let regions = self.included.iter().chain(&self.excluded);
+        let regions = self.measured.iter().chain(&self.excluded);
         regions.filter(|(_, shape)| shape.is_empty()).map(|(name, _)| name.as_str())
     }
 
@@ -132,18 +134,18 @@ impl Masker {
         if min_area.zip(max_area).is_some_and(|(least, most)| least > most) {
             return Some("the setting `min-area` is above the setting `max-area`");
         }
-        (self.included.is_empty() && self.allowed.is_empty())
+        (self.measured.is_empty() && self.allowed.is_empty())
             .then_some("the whole picture is excluded")
     }
 
     /// The smallest region that holds the object's centroid.
     pub fn region_of(&self, object: &RleMask) -> Option<&str> {
         let (x, y) = object.centroid();
-        let holding = self.included.iter().filter(|(_, shape)| shape.contains(x as i32, y as i32));
+        let holding = self.measured.iter().filter(|(_, shape)| shape.contains(x as i32, y as i32));
         holding.min_by_key(|(_, shape)| shape.area()).map(|(name, _)| name.as_str())
     }
 
-    /// The activity of the whole picture, and then of each region to include.
+    /// The activity of the whole picture, and then of each region that is measured.
     pub fn activity(&self, mask: &Mask) -> Vec<Activity> {
         let centroids: Vec<_> = mask.objects.iter().map(RleMask::centroid).collect();
         let in_region = |(_, region): &(String, RleMask)| Activity {
@@ -157,6 +159,6 @@ impl Masker {
             fraction: mask.shape.area() as f64 / self.pixels as f64,
             objects: centroids.len(),
         };
-        std::iter::once(whole).chain(self.included.iter().map(in_region)).collect()
+        std::iter::once(whole).chain(self.measured.iter().map(in_region)).collect()
     }
 }

@@ -12,5 +12,5 @@ mod surround;
 mod tuning;
 
 pub use masker::{Activity, Mask, Masker};
-pub use region::{Region, RegionKind};
+pub use region::{MAX_COORDINATE, MAX_INDIVIDUALS, Region, RegionKind, measured_regions};
 pub use settings::{MaskError, MaskSettings, Polarity, THRESHOLDS};

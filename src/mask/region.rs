@@ -1,13 +1,15 @@
-//! Named polygons that say where to look.
+//! Named polygons and circles that say where to look, and what to measure.
 
 use serde::{Deserialize, Serialize};
 
 use crate::image::{Bounds, RleMask, Run};
 
 const MAX_CORNERS: usize = 10_000;
-const MAX_COORDINATE: f64 = 1e6;
+/// In pixels.
+pub const MAX_COORDINATE: f64 = 1e6;
+pub const MAX_INDIVIDUALS: usize = 2000;
 
-/// Whether a [`Region`] is looked at or ignored.
+/// Whether a [`Region`] is looked at, ignored or only measured.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -19,20 +21,30 @@ pub enum RegionKind {
     /// Always background.
     #[serde(alias = "Exclude", alias = "EXCLUDE")]
     Exclude,
+    /// Measured as an included region is, with no effect on the mask.
+    #[serde(alias = "Zone", alias = "ZONE")]
+    Zone,
 }
 
-/// A named polygon.
+/// A named polygon or circle.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Region {
     /// What tables call it.
     pub name: String,
-    /// Whether it is looked at or ignored.
+    /// Whether it is looked at, ignored or only measured.
     #[serde(default)]
     pub kind: RegionKind,
-    /// Corners in the source's pixels. (0, 0) is the top left corner of the top left pixel.
+    /// A polygon's corners, or a circle's centre, in the source's pixels. (0, 0) is the top left
+    /// corner of the top left pixel.
     pub points: Vec<[f64; 2]>,
+    /// Only a circle has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub radius: Option<f64>,
+    /// How many individuals stay in it throughout, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub individuals: Option<usize>,
 }
 
 impl Region {
@@ -41,40 +53,73 @@ impl Region {
 
     /// A polygon with these corners.
     pub fn polygon(name: &str, kind: RegionKind, corners: &[[f64; 2]]) -> Self {
-        Self { name: name.into(), kind, points: corners.to_vec() }
+        Self { name: name.into(), kind, points: corners.to_vec(), radius: None, individuals: None }
+    }
+
+    /// A circle.
+    pub fn circle(name: &str, kind: RegionKind, centre: [f64; 2], radius: f64) -> Self {
+        Self { radius: Some(radius), ..Self::polygon(name, kind, &[centre]) }
     }
 
     /// Says what is wrong with the region, if anything.
     pub(crate) fn check(&self) -> Result<(), String> {
-        let Self { name, points, .. } = self;
-        if name.trim().is_empty() || name.contains(char::is_control) {
-            Err("a region needs a name on one line".into())
+        let Self { name, points, radius, individuals, kind } = self;
+        let is_sound_circle =
+            |radius| points.len() == 1 && radius > 0.0 && radius <= MAX_COORDINATE;
+        Err(if name.trim().is_empty() || name.contains(char::is_control) {
+            "a region needs a name on one line".into()
         } else if name == Self::WHOLE {
-            Err(format!("`{name}` stands for the whole picture: give the region another name"))
-        } else if !(3..=MAX_CORNERS).contains(&points.len()) {
-            Err(format!("region `{name}` has {} corners: give 3 to {MAX_CORNERS}", points.len()))
+            format!("`{name}` stands for the whole picture: give the region another name")
+        } else if !radius.is_none_or(is_sound_circle) {
+            format!(
+                "region `{name}` is a circle: give one point, and a radius above zero in pixels"
+            )
+        } else if radius.is_none() && !(3..=MAX_CORNERS).contains(&points.len()) {
+            format!("region `{name}` has {} corners: give 3 to {MAX_CORNERS}", points.len())
         } else if !points.as_flattened().iter().all(|value| value.abs() <= MAX_COORDINATE) {
-            Err(format!(
-                "region `{name}` has a corner far outside any picture: give x and y in pixels"
-            ))
+            format!("region `{name}` has a corner far outside any picture: give x and y in pixels")
+        } else if individuals.is_some() && *kind == RegionKind::Exclude {
+            format!("region `{name}` is ignored, so it cannot hold individuals")
+        } else if individuals.is_some_and(|count| !(1..=MAX_INDIVIDUALS).contains(&count)) {
+            format!("region `{name}` needs 1 to {MAX_INDIVIDUALS} individuals, or no count")
         } else {
-            Ok(())
-        }
+            return Ok(());
+        })
     }
 
-    /// The pixels whose centres lie inside, by the even-odd rule.
-    pub(super) fn shape(&self, to_source: (f64, f64), picture: Bounds) -> RleMask {
-        let corners: Vec<_> =
-            self.points.iter().map(|[x, y]| (x / to_source.0, y / to_source.1)).collect();
+    /// Where the outline crosses the row at `y`, in no order.
+    fn crossings(&self, y: f64) -> impl Iterator<Item = f64> {
+        let circle = self.radius.zip(self.points.first()).and_then(|(radius, centre)| {
+            let half = (radius.powi(2) - (y - centre[1]).powi(2)).sqrt();
+            (half > 0.0).then_some([centre[0] - half, centre[0] + half])
+        });
+        // A circle's one point makes no side that crosses.
+        let sides = self.points.iter().zip(self.points.iter().cycle().skip(1));
+        sides
+            .filter(move |(from, to)| (from[1] <= y) != (to[1] <= y))
+            .map(move |(from, to)| from[0] + (y - from[1]) / (to[1] - from[1]) * (to[0] - from[0]))
+            .chain(circle.into_iter().flatten())
+    }
+
+    /// Whether a point, in the source's pixels, lies inside by the even-odd rule.
+    pub(crate) fn contains(&self, [x, y]: [f64; 2]) -> bool {
+        self.crossings(y).filter(|&crossing| crossing <= x).count() % 2 == 1
+    }
+
+    /// In the source's pixels. The outline is taken not to cross itself.
+    pub(crate) fn area(&self) -> f64 {
+        let sides = self.points.iter().zip(self.points.iter().cycle().skip(1));
+        let polygon = sides.map(|(a, b)| a[0] * b[1] - a[1] * b[0]).sum::<f64>().abs() / 2.0;
+        self.radius.map_or(polygon, |radius| std::f64::consts::PI * radius * radius)
+    }
+
+    /// The pixels whose centres lie inside.
+    pub(crate) fn shape(&self, to_source: (f64, f64), picture: Bounds) -> RleMask {
         let mut shape = RleMask::default();
         for y in picture.top..picture.bottom {
-            let centre = f64::from(y) + 0.5;
-            let sides = corners.iter().zip(corners.iter().cycle().skip(1));
-            let mut crossings: Vec<i32> = sides
-                .filter(|(from, to)| (from.1 <= centre) != (to.1 <= centre))
-                .map(|(from, to)| from.0 + (centre - from.1) / (to.1 - from.1) * (to.0 - from.0))
-                .map(|x| (x - 0.5).ceil() as i32)
-                .collect();
+            let crossings = self.crossings((f64::from(y) + 0.5) * to_source.1);
+            let mut crossings: Vec<i32> =
+                crossings.map(|x| (x / to_source.0 - 0.5).ceil() as i32).collect();
             crossings.sort_unstable();
             for &[start, end] in crossings.as_chunks().0 {
                 shape.push(Run { y, start, end });
@@ -82,6 +127,12 @@ impl Region {
         }
         shape.clipped(picture)
     }
+}
+
+/// The regions that tables report, in their order: those to include, and then the zones.
+pub fn measured_regions(regions: &[Region]) -> impl Iterator<Item = &Region> {
+    let of_kind = move |kind| regions.iter().filter(move |region| region.kind == kind);
+    of_kind(RegionKind::Include).chain(of_kind(RegionKind::Zone))
 }
 
 #[cfg(test)]
@@ -99,6 +150,16 @@ mod tests {
         assert_eq!(full, RleMask::rectangle(Bounds { left: 10, top: 4, right: 30, bottom: 12 }));
         let half = region.shape((2.0, 2.0), Bounds::of_size(12, 10));
         assert_eq!(half, RleMask::rectangle(Bounds { left: 5, top: 2, right: 12, bottom: 6 }));
+    }
+
+    #[test]
+    fn a_circle_covers_the_pixels_whose_centres_it_contains() {
+        let circle = Region::circle("well", RegionKind::Zone, [30.0, 25.0], 20.0);
+        let shape = circle.shape((1.0, 1.0), Bounds::of_size(60, 60));
+        assert!(shape.area().abs_diff(circle.area() as usize) <= 10);
+        assert_eq!(shape.centroid(), (30.0, 25.0));
+        assert!(shape.pixels().all(|(x, y)| circle.contains([x, y].map(|it| f64::from(it) + 0.5))));
+        assert!(circle.contains([44.0, 39.0]) && !circle.contains([45.0, 39.0]));
     }
 
     #[test]

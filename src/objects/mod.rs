@@ -2,6 +2,8 @@
 
 mod events;
 mod object;
+mod settings;
 
-pub use events::{Event, Events, Moment};
+pub use events::{Event, EventChange, EventList, EventSettings, Events, Moment};
 pub use object::Object;
+pub use settings::{Line, Pair, ResultSettings, Scale, Swap};

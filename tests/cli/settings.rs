@@ -85,7 +85,7 @@ fn a_settings_file_does_what_its_flags_do_and_flags_win() {
     for (text, named) in [
         ("treshold = 9", "did you mean `threshold`"),
         ("threshold = 999", "0.5 to 255"),
-        ("version = 3", "version 3"),
+        ("version = 4", "version 4"),
         ("rank = = 2", "line 1"),
     ] {
         scratch.write("a.toml", text);

@@ -11,7 +11,7 @@ use super::task::{Progress, Task};
 use crate::background::Distances;
 use crate::mask::{MaskSettings, Masker};
 use crate::media::Timeline;
-use crate::objects::{Events, Moment};
+use crate::objects::{EventList, EventSettings, Moment};
 use crate::subtract::{CameraWatch, ModelBlend, SplitFrame};
 
 /// Up to this many pixels in all (six minutes of 720p), a recording is scanned without being asked.
@@ -95,7 +95,7 @@ impl Activity {
 
     /// The first frames of the events among the frames scanned.
     pub fn event_starts(&self, timeline: &Timeline, gap_s: f64) -> Vec<usize> {
-        let mut events = Events::new(gap_s);
+        let mut events = EventList::new(EventSettings { gap_s, ..EventSettings::default() });
         for index in 0..self.frames.len().min(timeline.len()) {
             let is_active = self.current(index).is_some_and(|it| it.fraction > 0.0);
             events.push(Moment { index, time_s: timeline.time_s(index) }, [is_active]);

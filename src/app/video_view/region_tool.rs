@@ -110,8 +110,8 @@ impl RegionTool {
         let stem = if *kind == RegionKind::Include { "area" } else { "ignored" };
         let is_free = |name: &String| regions.iter().all(|region| region.name != *name);
         let name = (1..).map(|number| format!("{stem}{number}")).find(is_free).unwrap_or_default();
-        let points = corners.iter().copied().map(stored).collect();
-        regions.push(Region { name, kind: *kind, points });
+        let points: Vec<_> = corners.iter().copied().map(stored).collect();
+        regions.push(Region::polygon(&name, *kind, &points));
         *self = Self { selected: Some(regions.len() - 1), ..Self::default() };
     }
 

@@ -114,7 +114,7 @@ pub fn run(command: &Command, session: &mut Session, shell: &mut Shell) {
         }
         Command::ClearMarks => (settings.start, settings.end) = (None, None),
         Command::ToEvent { forwards } => {
-            let starts = session.activity.event_starts(&timeline, settings.event_gap_s);
+            let starts = session.activity.event_starts(&timeline, settings.results.events.gap_s);
             let (found, way) = match forwards {
                 true => (starts.iter().find(|&&start| start > index), "after"),
                 false => (starts.iter().rfind(|&&start| start < index), "before"),

@@ -6,7 +6,7 @@ use super::file::{Content, Row};
 use super::report::Report;
 use crate::background::Model;
 use crate::mask::{Masker, Region};
-use crate::objects::{Event, Events, Moment};
+use crate::objects::{Event, EventList, Moment};
 use crate::table::as_text;
 
 fn write_row(out: &mut dyn Write, cells: impl IntoIterator<Item = String>) -> io::Result<()> {
@@ -58,7 +58,7 @@ impl Content for ActivityTable<'_> {
 
 pub struct EventTable<'a> {
     pub masker: &'a Masker,
-    pub events: Events,
+    pub events: EventList,
 }
 
 impl Content for EventTable<'_> {

@@ -12,7 +12,7 @@ use super::targets::Targets;
 use crate::background::Model;
 use crate::mask::Masker;
 use crate::media::{Source, encode_png};
-use crate::objects::Events;
+use crate::objects::EventList;
 use crate::staged::{Replace, StagedFile};
 use crate::subtract::{Error, Settings};
 
@@ -39,7 +39,7 @@ impl<'a> Writers<'a> {
                 Output::Plate => Box::new(PlatePng),
                 Output::Activity => Box::new(ActivityTable { masker }),
                 Output::Events => {
-                    Box::new(EventTable { masker, events: Events::new(settings.event_gap_s) })
+                    Box::new(EventTable { masker, events: EventList::new(settings.results.events) })
                 }
                 Output::Objects if extension(path) == "json" => Box::new(Coco::new(source, masker)),
                 Output::Objects => Box::new(ObjectTable { masker }),

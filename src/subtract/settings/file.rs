@@ -10,8 +10,8 @@ use super::{Form, SETTINGS, Setting, Settings, SettingsError};
 use crate::mask::Region;
 use crate::staged::parent_of;
 
-/// Version 2 added keys and values, so a file of version 1 is read as it is.
-const VERSION: i64 = 2;
+/// Each version only added keys and values, so an earlier file is read as it is.
+const VERSION: i64 = 3;
 const MAX_BYTES: u64 = 4 << 20;
 
 impl Settings {
@@ -46,28 +46,28 @@ impl Settings {
                 "it has format version {version}, and this Backplate reads up to {VERSION}; update Backplate"
             )));
         }
-        let mut seen = Vec::new();
+        // The file's own regions and lines. They may replace earlier ones, but not each other.
+        let (mut seen, mut shapes) = (Vec::new(), Self::default());
         for (key, value) in table.into_iter().filter(|(key, _)| !is_version(key)) {
             let setting = Setting::find(&key)?;
             if seen.contains(&setting.key) {
                 return Err(SettingsError(format!("`{}` is set twice: keep one", setting.key)));
             }
             seen.push(setting.key);
-            let regions_before = self.mask.regions.len();
-            match (value, setting.form) {
-                (Value::Array(values), Form::List(_)) => {
-                    let count = values.len();
-                    values
-                        .into_iter()
-                        .try_for_each(|value| self.set_value(setting, value, folder))?;
-                    if setting.key == "region"
-                        && regions_before == 0
-                        && self.mask.regions.len() < count
-                    {
-                        return Err(SettingsError("two regions have one name: rename one".into()));
+            let values = match (value, setting.form) {
+                (Value::Array(values), Form::List(_)) => values,
+                (value, _) => vec![value],
+            };
+            for value in values {
+                let before = shapes.named_shapes();
+                if setting.is_named_shape() {
+                    shapes.set_value(setting, value.clone(), folder)?;
+                    if shapes.named_shapes() == before {
+                        let noun = if setting.key == "line" { "lines" } else { "regions" };
+                        return Err(SettingsError(format!("two {noun} have one name: rename one")));
                     }
                 }
-                (value, _) => self.set_value(setting, value, folder)?,
+                self.set_value(setting, value, folder)?;
             }
         }
         Ok(self)
@@ -115,6 +115,10 @@ impl Settings {
                 text.parse().unwrap_or(Value::String(text))
             };
             table.insert(setting.key.into(), value);
+        }
+        for setting in SETTINGS.iter().filter(|setting| matches!(setting.key, "line" | "swap")) {
+            let texts = (setting.get)(self);
+            table.extend((!texts.is_empty()).then(|| (setting.key.into(), texts.into())));
         }
         if !self.fit.params.is_empty() {
             table.insert("param".into(), self.fit.params.clone().into());

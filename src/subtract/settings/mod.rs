@@ -1,6 +1,7 @@
-//! Everything that decides a recording's masks, under the names that the command line uses.
+//! Everything that decides a recording's masks and results, under the names that the command line uses.
 
 mod file;
+mod geometry;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -11,7 +12,7 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 
 pub use table::{Form, SETTINGS, Setting};
-pub use typed::{FitSettings, Settings, SettingsError};
+pub use typed::{Camera, FitSettings, Settings, SettingsError};
 pub use values::{Position, SampleSize, clock, size_text};
 
 impl Settings {
@@ -21,6 +22,11 @@ impl Settings {
         setting.apply(self, value).map_err(|reason| {
             SettingsError(format!("`{}` cannot be `{}`: {reason}", setting.key, value.display()))
         })
+    }
+
+    /// How many regions and lines there are. It does not grow when one replaces its namesake.
+    pub(crate) fn named_shapes(&self) -> usize {
+        self.mask.regions.len() + self.results.lines.len()
     }
 
     /// The flags that turn the defaults into these settings.

@@ -9,19 +9,27 @@ fn parse(text: &str) -> Result<Settings, SettingsError> {
     Settings::default().with_toml(text, Path::new("/data"))
 }
 
-fn unusual() -> Settings {
-    let mut settings = Settings::default();
-    let pairs = "threshold 12.5|min-area 9|max-area 9000|max-objects 2|cleanup off|shadows keep|polarity darker|\
+const SECOND_FORMAT: &str = "threshold 12.5|min-area 9|max-area 9000|max-objects 2|cleanup off|shadows keep|polarity darker|\
         stabilize off|region -a=b c=1,2,30,40|exclude clock=0,0,9,0,4.5,7|event-gap 2s|absorb-after never|window 30s|\
         sample all|fit-on /data/empty.mp4|fit-start 3|fit-end 4.5s|model /data/x.model|solver lrpca|rank 3|\
         schedule /data/own.toml|iterations 7|tolerance 0.00001|param floor=2|plain on|start 00:01:30|end 9000|\
         grey on|size 320x200|fps 30000/1001|channel 2|slice 3|memory 512MiB";
+const THIRD_FORMAT: &str = "camera static|wells 1x2=20,20,60,20,15:1|zone centre=50,50,10.5|individuals 3|\
+        line gate=0,10,100,12.5|scale 100px=20cm|bin 1min|rest-min 2s|swap 40=1,2,30,40|event-min 1s|event-pad 0.5|every 5";
+
+fn settings_of(pairs: &str) -> Settings {
+    let mut settings = Settings::default();
     for pair in pairs.split('|') {
         let (key, value) = pair.split_once(' ').unwrap();
         settings.set(key, value).unwrap();
     }
-    assert_eq!(pairs.split('|').count(), SETTINGS.len());
     settings
+}
+
+fn unusual() -> Settings {
+    let pairs = format!("{SECOND_FORMAT}|{THIRD_FORMAT}");
+    assert_eq!(pairs.split('|').count(), SETTINGS.len());
+    settings_of(&pairs)
 }
 
 #[test]
@@ -34,7 +42,7 @@ fn every_setting_survives_the_file() {
 #[test]
 fn the_first_format_still_opens() {
     let text = include_str!("../../../tests/fixtures/settings-v1.toml");
-    let mut expected = unusual();
+    let mut expected = settings_of(SECOND_FORMAT);
     (expected.input.channel, expected.input.slice) = (None, None);
     assert_eq!(parse(text).unwrap(), expected);
 }
@@ -42,7 +50,32 @@ fn the_first_format_still_opens() {
 #[test]
 fn the_second_format_opens() {
     let text = include_str!("../../../tests/fixtures/settings-v2.toml");
-    assert_eq!(parse(text).unwrap(), unusual());
+    assert_eq!(parse(text).unwrap(), settings_of(SECOND_FORMAT));
+}
+
+#[test]
+fn the_third_format_opens() {
+    let text = include_str!("../../../tests/fixtures/settings-v3.toml");
+    assert_eq!(parse(text).unwrap(), settings_of(THIRD_FORMAT));
+}
+
+#[test]
+fn wells_are_named_by_row_and_column_even_on_a_plate_that_lies_askew() {
+    let wells = |text: &str| settings_of(text).region_texts(crate::mask::RegionKind::Include);
+    assert_eq!(
+        wells("wells 2x2=10,10,50,30,8:1"),
+        ["A1=10,10,8:1", "A2=50,10,8:1", "B1=10,30,8:1", "B2=50,30,8:1"]
+    );
+    assert_eq!(wells("wells 2x3=10,10,50,14,48,34,8")[4], "B2=28,32,8");
+    assert_eq!(wells("wells 32x48=0,0,470,310,4")[1535], "AF48=470,310,4");
+}
+
+#[test]
+fn a_scale_and_a_length_of_time_are_read_as_people_type_them() {
+    assert_eq!(
+        settings_of("scale 20 cm = 100 PX|event-gap 1"),
+        settings_of("scale 100px=20cm|event-gap 1s")
+    );
 }
 
 #[test]
@@ -69,7 +102,15 @@ fn mistakes_are_named() {
         ("rank = 0", "give a whole number from 1 to 100, or `auto`"),
         ("window = 60", "with its unit"),
         ("start = 0", "frame number from 1"),
-        ("version = 3\nnovel = 1", "format version 3"),
+        ("version = 4\nnovel = 1", "format version 4"),
+        ("scale = '100=20'", "such as 100px=20cm"),
+        ("scale = '0px=20cm'", "such as 100px=20cm"),
+        ("line = 'a=5,5,5,5'", "line `a` has no length"),
+        ("line = ['a=0,0,5,5', 'a=1,1,9,9']", "two lines have one name"),
+        ("zone = 'a=5,5,0'", "radius above zero"),
+        ("exclude = 'a=5,5,3:2'", "cannot hold individuals"),
+        ("wells = '100x100=0,0,9,9,1'", "at most 2000 wells"),
+        ("swap = '5=2,2'", "two tracks' numbers"),
         ("min-area = 1\nmin_area = 2", "set twice"),
         ("[[region]]\nname = 'a'\npoints = [[1, 2]]", "region `a` has 1 corners"),
         ("[[region]]\nname = 'a'\npionts = []", "pionts"),

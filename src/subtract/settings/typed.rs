@@ -7,6 +7,7 @@ use super::values::{Position, SampleSize};
 use crate::background::Stabilize;
 use crate::mask::MaskSettings;
 use crate::media::ReadOptions;
+use crate::objects::ResultSettings;
 use crate::rpca::Solver;
 
 /// The options of `backplate subtract`.
@@ -23,11 +24,12 @@ pub struct Settings {
     pub(crate) input: ReadOptions,
     pub(crate) fit: FitSettings,
     pub(crate) mask: MaskSettings,
+    pub(crate) results: ResultSettings,
     /// The first and last frame to write.
     pub(crate) start: Option<Position>,
     pub(crate) end: Option<Position>,
-    /// A pause up to this long doesn't end an event.
-    pub(crate) event_gap_s: f64,
+    /// One frame in this many is written.
+    pub(crate) every: usize,
     /// In bytes.
     pub(crate) memory: u64,
 }
@@ -50,10 +52,19 @@ pub struct FitSettings {
     /// `None` chooses it from the frame rate.
     pub segment_s: Option<f64>,
     pub stabilize: Stabilize,
+    pub camera: Camera,
     pub fit_on: Option<PathBuf>,
     pub fit_start: Option<Position>,
     pub fit_end: Option<Position>,
     pub model: Option<PathBuf>,
+}
+
+/// Whether the camera stands still.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Camera {
+    Auto,
+    Static,
+    Moving,
 }
 
 impl Default for Settings {
@@ -70,6 +81,7 @@ impl Default for Settings {
             sample: SampleSize::Auto,
             segment_s: None,
             stabilize: Stabilize::Auto,
+            camera: Camera::Auto,
             fit_on: None,
             fit_start: None,
             fit_end: None,
@@ -79,9 +91,10 @@ impl Default for Settings {
             input: ReadOptions::default(),
             fit,
             mask: MaskSettings::default(),
+            results: ResultSettings::default(),
             start: None,
             end: None,
-            event_gap_s: 0.5,
+            every: 1,
             memory: 1 << 30,
         }
     }

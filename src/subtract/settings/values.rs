@@ -4,8 +4,6 @@ use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use crate::mask::{Region, RegionKind};
-
 pub type Parsed<T> = Result<T, String>;
 
 /// A place in a recording.
@@ -108,6 +106,15 @@ pub fn seconds(text: &str) -> Parsed<f64> {
     value.ok_or_else(|| "give a time with its unit, such as 90s, 2min, 1.5h or 00:01:30".into())
 }
 
+/// A length of time in a result, where a bare number is seconds.
+pub fn duration(text: &str) -> Parsed<f64> {
+    number(text, 0.0..=1e9).or_else(|_| seconds(text))
+}
+
+pub fn positive(time_s: f64) -> Parsed<f64> {
+    if time_s < 1e-3 { Err("give a time above zero".into()) } else { Ok(time_s) }
+}
+
 /// A time as H:MM:SS.ss, which `--start` and `--end` accept.
 pub fn clock(time_s: f64) -> String {
     let hundredths = (time_s * 100.0).round() as u64;
@@ -147,30 +154,4 @@ pub fn size_text(bytes: u64) -> String {
     } else {
         format!("{mebibytes}MiB")
     }
-}
-
-/// `NAME=X,Y,X,Y,…`, where two points are opposite corners of a rectangle.
-pub fn region(text: &str, kind: RegionKind, number: usize) -> Parsed<Region> {
-    let (name, numbers) = text.rsplit_once('=').unwrap_or(("", text));
-    let numbers = numbers.split([',', ';', ' ']).filter(|part| !part.is_empty());
-    let numbers: Vec<f64> = numbers.map(str::parse).collect::<Result<_, _>>().unwrap_or_default();
-    let points = match numbers.as_chunks() {
-        (&[[left, top], [right, bottom]], []) => {
-            vec![[left, top], [right, top], [right, bottom], [left, bottom]]
-        }
-        (points @ [_, _, _, ..], []) => points.to_vec(),
-        _ => {
-            return Err(
-                "give NAME=X,Y,X,Y,… with a polygon's corners, or two of a rectangle's".into()
-            );
-        }
-    };
-    let name = if name.trim().is_empty() { format!("region{number}") } else { name.trim().into() };
-    let region = Region { name, kind, points };
-    region.check().map(|()| region)
-}
-
-pub fn region_text(region: &Region) -> String {
-    let numbers: Vec<String> = region.points.as_flattened().iter().map(f64::to_string).collect();
-    format!("{}={}", region.name, numbers.join(","))
 }
