@@ -2,6 +2,7 @@
 
 mod absorb;
 mod align;
+mod appearance;
 mod blank;
 mod empty_scene;
 mod energy;
@@ -25,6 +26,7 @@ mod rank;
 mod sample;
 mod shadows;
 mod state;
+mod status;
 mod store;
 mod subspace;
 mod thumbnail;
@@ -45,5 +47,6 @@ pub use rank::largest_rank;
 pub use sample::{FrameSample, default_sample_size};
 pub use shadows::{cast_shadows, light_left};
 pub use state::{Estimate, UNSEEN_NOISE};
+pub use status::{Bump, FrameStatus, StateLog, StateSpan};
 pub use store::ModelFileError;
 pub use thumbnail::{Plane, cell_side, round_small};

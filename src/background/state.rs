@@ -6,12 +6,17 @@ use std::sync::Arc;
 use super::Levels;
 use super::absorb::AbsorbedCell;
 use super::align::{Camera, Reference, Stabilize};
+use super::appearance::Appearance;
+use super::energy::typical_energy;
 use super::noise::NOISE_STEPS_PER_LEVEL;
 use super::project::Projector;
+use super::status::FrameStatus;
 use super::subspace::Subspace;
 use super::thumbnail::{Plane, cell_side, round_small};
+use super::tuning::blank::BLANK_CONTRAST;
 use super::tuning::noise::UNSEEN_LEVELS;
 use super::tuning::projection::{CHROMA_PROBES, LUMA_PROBES};
+use super::tuning::states::{LEAST_CONTRAST, LEAST_EXPLAINED, NOISE_MULTIPLE};
 use super::unobserved::{match_highlights, outside, spans, within_borders};
 use super::warp::warp;
 use crate::image::{Bounds, Depth, Format, Frame, Grid, Planes, Sample, Samples};
@@ -41,6 +46,7 @@ pub struct State {
     pub(super) shadow_depth: Option<f32>,
     projectors: Vec<Projector>,
     reference: Reference,
+    appearance: Arc<Appearance>,
 }
 
 /// The background of one frame, in that frame's coordinates.
@@ -53,6 +59,7 @@ pub struct Estimate {
     pub usual_energy: Arc<Grid<f32>>,
     pub levels: Levels,
     pub camera: Camera,
+    pub status: FrameStatus,
     /// The share of the light that is left in hard shadows, where the scene has them.
     pub shadow_depth: Option<f32>,
 }
@@ -105,6 +112,7 @@ impl State {
             shadow_depth: None,
             projectors,
             reference,
+            appearance: Appearance::of(&format, &levels, &usual).into(),
         }
     }
 
@@ -182,7 +190,9 @@ impl State {
             background = warp(format, &background, &back, None);
             noise = Arc::new(warp(format, &noise, &back, Some(UNSEEN_NOISE)));
         }
+        let mut status = FrameStatus::default();
         if !self.plain {
+            status = self.status(unmoved, &background, &camera);
             for span in spans(format, &outside(format, within_borders(format, levels, unmoved))) {
                 background[span.clone()].copy_from_slice(&unmoved[span]);
             }
@@ -195,7 +205,23 @@ impl State {
             usual_energy: Arc::clone(&self.usual_energy),
             levels: *levels,
             camera,
+            status,
             shadow_depth: self.shadow_depth,
+        }
+    }
+
+    fn status<T: Sample>(&self, frame: &[T], background: &[T], camera: &Camera) -> FrameStatus {
+        let Self { format, levels, .. } = self;
+        let [seen, empty] = [frame, background].map(|it| Appearance::of(format, levels, it));
+        let noise = NOISE_MULTIPLE * typical_energy(&self.usual_energy) * levels.unit;
+        // With a gain of zero, any model fits a blank frame.
+        let contrast = self.appearance.contrast();
+        let is_blank = contrast > LEAST_CONTRAST && empty.contrast() < BLANK_CONTRAST * contrast;
+        let motion = camera.motion.unwrap_or_default().scaled(cell_side(format) as f32);
+        FrameStatus {
+            marked: is_blank || seen.likeness(&empty, noise) < LEAST_EXPLAINED,
+            state: Some(Arc::clone(&self.appearance)),
+            shift: motion.shift_at(format.width as f32 / 2.0, format.height as f32 / 2.0),
         }
     }
 
@@ -260,6 +286,12 @@ pub(super) fn render<T: Sample>(
 impl Estimate {
     /// Moves `share` of the way to another model's estimate of the same frame.
     pub fn blend(&mut self, other: &Self, share: f32) {
+        // A state that begins near the border of two segments may be known to only one of them.
+        match (self.status.marked, other.status.marked) {
+            (true, false) => return self.clone_from(other),
+            (false, true) => return,
+            _ => {}
+        }
         match (&mut self.background.samples, &other.background.samples) {
             (Samples::U8(own), Samples::U8(other)) => blend(own, other, share),
             (Samples::U16(own), Samples::U16(other)) => blend(own, other, share),
@@ -273,6 +305,7 @@ impl Estimate {
         if share > 0.5 {
             (self.shadow_depth, self.usual_energy) =
                 (other.shadow_depth, Arc::clone(&other.usual_energy));
+            self.status = other.status.clone();
         }
         self.camera.left_the_scene |= other.camera.left_the_scene;
     }

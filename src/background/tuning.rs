@@ -35,7 +35,7 @@ pub mod blank {
     pub const BLANK_CONTRAST: f32 = 0.1;
 }
 
-/// Grouping frames into states of the scene.
+/// Telling states of the scene apart, and frames that none explains.
 pub mod states {
     /// Probes of each frame.
     pub const PROBES: usize = 400;
@@ -57,6 +57,19 @@ pub mod states {
     pub const MOST_STATES: usize = 4;
     /// Frames of a state with which another frame is compared, to tell if it shows the same view.
     pub const FRAMES_COMPARED: usize = 5;
+    /// States that are known again when they return.
+    pub const MOST_REMEMBERED: usize = 64;
+    /// Share of the probes, beyond chance, that a frame has in common with its background. With less
+    /// it is marked. Even leaves that brush the lens leave more.
+    pub const LEAST_EXPLAINED: f32 = 0.08;
+    /// Multiples of the typical energy that are tolerated in that comparison.
+    pub const NOISE_MULTIPLE: f32 = 2.0;
+    /// Levels of contrast. Only in a scene with more can a frame be told to be blank.
+    pub const LEAST_CONTRAST: f32 = 30.0;
+    /// Pixels. A smaller shift is no bump.
+    pub const SMALLEST_BUMP: f32 = 1.0;
+    /// Frames for which a camera is still before and after a bump. A shake has no such pauses.
+    pub const STEADY_FRAMES: usize = 10;
 }
 
 /// Finding black borders and clipped highlights.

@@ -16,6 +16,7 @@ pub fn foreground(
     plain: bool,
 ) -> RleMask {
     match frame.format.depth {
+        _ if estimate.status.marked => RleMask::default(),
         Depth::Eight => decide(&Difference::<u8>::new(frame, estimate), settings, plain),
         Depth::Sixteen => decide(&Difference::<u16>::new(frame, estimate), settings, plain),
     }

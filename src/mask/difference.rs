@@ -179,6 +179,7 @@ mod tests {
             levels: Levels { black: 0.0, white: 200.0, neutral: 128.0, unit: 0.8 },
             usual_energy: Grid::filled(71, 5, 0.0).into(),
             camera: Default::default(),
+            status: Default::default(),
             shadow_depth: None,
         };
         let tolerance = Tolerance {
