@@ -49,6 +49,7 @@ mod experiments;
 mod image;
 mod mask;
 mod media;
+mod motion;
 mod objects;
 #[cfg(feature = "cli")]
 mod plot;

@@ -8,8 +8,8 @@ use super::fitter::{Fitter, check_size, warn_of_other_depth};
 pub use super::fitter::{SegmentFit, Use};
 use super::settings::{FitSettings, Settings};
 use super::{Clip, Error, budget};
-use crate::background::{Estimate, Model, Stabilize};
-use crate::image::Frame;
+use crate::background::{Distances, Estimate, Model, Stabilize};
+use crate::image::{Frame, Planes};
 use crate::media::Timeline;
 use crate::progress::Monitor;
 
@@ -26,6 +26,30 @@ impl ModelBlend {
     /// The model with the larger share.
     pub fn model(&self) -> &Arc<Model> {
         self.next.as_ref().filter(|(_, share)| *share > 0.5).map_or(&self.model, |(next, _)| next)
+    }
+
+    /// `None` where the camera moves.
+    pub fn still_model(&self) -> Option<&Arc<Model>> {
+        Some(self.model())
+    }
+
+    pub fn rank(&self) -> usize {
+        self.model().rank()
+    }
+
+    /// `None` unless ROBPCA fitted the model.
+    pub fn distances(&self, frame: &Frame) -> Option<Distances> {
+        self.still_model()?.distances(frame)
+    }
+
+    /// Whether both come of one fit.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(self.model(), other.model())
+    }
+
+    /// The empty scene. Where the camera moves it is a panorama, of another size than the frames.
+    pub fn plate(&self) -> Result<Planes, Error> {
+        Ok(self.model().plate())
     }
 
     pub fn estimate(&self, frame: &Frame) -> Estimate {
