@@ -35,6 +35,7 @@ mod unobserved;
 mod warp;
 
 pub use align::Stabilize;
+pub use appearance::Appearance;
 pub use energy::{energy, quantile_of, typical_energy};
 pub use fit::{FitSummary, fit};
 pub use fitting::FitOptions;

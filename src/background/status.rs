@@ -17,6 +17,13 @@ pub struct FrameStatus {
     pub(super) shift: [f32; 2],
 }
 
+impl FrameStatus {
+    /// That of a frame of a moving camera.
+    pub fn moving(marked: bool) -> Self {
+        Self { marked, ..Self::default() }
+    }
+}
+
 /// Frames in which the scene is in one state.
 #[derive(Debug, Clone, PartialEq)]
 pub struct StateSpan {

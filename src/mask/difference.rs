@@ -180,6 +180,8 @@ mod tests {
             usual_energy: Grid::filled(71, 5, 0.0).into(),
             camera: Default::default(),
             status: Default::default(),
+            scene: None,
+            odds: None,
             shadow_depth: None,
         };
         let tolerance = Tolerance {
