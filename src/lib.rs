@@ -51,7 +51,6 @@ mod mask;
 mod media;
 mod motion;
 mod objects;
-#[cfg(feature = "cli")]
 mod plot;
 mod progress;
 mod robpca;

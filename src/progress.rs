@@ -10,6 +10,9 @@ pub trait Monitor: Sync {
     /// A solver finished an iteration.
     fn iteration(&self, _iteration: &Iteration) {}
 
+    /// Something worth knowing that is no fault, such as the size of a large export.
+    fn note(&self, _message: &str) {}
+
     /// Something that the user should know, which does not stop the work.
     fn warning(&self, _message: &str) {}
 

@@ -45,7 +45,8 @@ impl Folder {
         let mut lacking = Vec::new();
         for output in outputs {
             let path = self.path.join(&output.name);
-            let obstacle = match (Extent::of(&path), self.receipt.outputs.get(&output.name)) {
+            let obstacle = match (Extent::of_output(&path), self.receipt.outputs.get(&output.name))
+            {
                 (Err(_), _) | (_, Some(None)) => None,
                 (_, None) => Some("was not made by a batch".into()),
                 (Ok(found), Some(Some(made))) => match made.recipe.difference(recipe) {
@@ -82,7 +83,8 @@ impl Folder {
         let figures = self.save().and_then(|()| work()).inspect_err(|_| self.give_up())?;
         for OutputFile { name, .. } in outputs {
             let path = self.path.join(name);
-            let bytes = Extent::of(&path).map_err(|cause| OutputError::write(&path, cause))?.bytes;
+            let bytes =
+                Extent::of_output(&path).map_err(|cause| OutputError::write(&path, cause))?.bytes;
             let made = Made { bytes, figures, recipe: recipe.clone() };
             self.receipt.outputs.insert(name.clone(), Some(made));
         }

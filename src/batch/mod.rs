@@ -2,6 +2,7 @@
 
 mod error;
 mod folder;
+mod gather;
 mod inputs;
 mod lock;
 mod memory;
@@ -23,9 +24,11 @@ pub use relay::about;
 use crate::progress::Monitor;
 use crate::staged::{self, OutputError};
 use crate::subtract::export::Recorder;
-use crate::subtract::{Error, Settings, Subtraction, Targets, budget};
+use crate::subtract::{Error, Output, Settings, Subtraction, Targets, budget};
+use crate::table::counted;
 use error::Failure;
 use folder::Folder;
+use gather::Gathered;
 use inputs::Input;
 use lock::Lock;
 use memory::Pool;
@@ -74,6 +77,9 @@ impl Batch {
         self.check()?;
         std::fs::create_dir_all(&self.out_dir)
             .map_err(|cause| OutputError::write(&self.out_dir, cause))?;
+        let has_summaries = self.outputs.iter().any(|it| it.output == Output::Summary);
+        let gathered =
+            has_summaries.then(|| Gathered::new(&self.out_dir, self.overwrite)).transpose()?;
         let inputs = inputs::find(&self.paths);
         let (total, pool) = (inputs.len(), Pool::new(self.settings.memory));
         let (jobs, ended) = (self.jobs.clamp(1, total.max(1)), AtomicUsize::new(0));
@@ -100,7 +106,18 @@ impl Batch {
             }
         };
         std::thread::scope(|scope| (0..jobs).for_each(|_| _ = scope.spawn(work)));
-        Ok(outcomes.into_iter().filter_map(OnceLock::into_inner).collect())
+        let outcomes = Vec::from_iter(outcomes.into_iter().filter_map(OnceLock::into_inner));
+        if let Some(gathered) = gathered.filter(|_| !monitor.is_cancelled()) {
+            let failed = inputs.iter().zip(&outcomes).filter(|(_, it)| it.result.is_err());
+            let count =
+                gathered.write(&Vec::from_iter(failed.map(|(it, _)| it.identity.as_str())))?;
+            monitor.note(&format!(
+                "{} gathers {}",
+                gathered.path.display(),
+                counted(count, "input")
+            ));
+        }
+        Ok(outcomes)
     }
 
     fn check(&self) -> Result<(), Error> {

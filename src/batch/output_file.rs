@@ -21,18 +21,14 @@ impl FromStr for OutputFile {
         let output = Output::ALL.into_iter().find(|output| output.flag() == stem);
         let output = output
             .ok_or_else(|| format!("choose from {}", Output::ALL.map(Output::flag).join(", ")))?;
-        let others: &[&str] = match output {
-            Output::Background | Output::Sparse => &["/", ".mkv", ".avi", ".tif", ".mp4", ".npy"],
-            _ if output.picture().is_some() => &["/", ".mkv", ".avi", ".tif", ".mp4"],
-            Output::Objects => &[".csv", ".json"],
-            _ => &[],
-        };
+        let ending_of = |it: &&str| if it.is_empty() { "/".into() } else { format!(".{it}") };
+        let endings: Vec<String> = output.extensions().iter().map(ending_of).collect();
         let name = match output.usual_name() {
             "masks.mkv" if ending.is_empty() && !cfg!(feature = "video") => "masks.tif".into(),
-            usual if ending.is_empty() || text == usual => usual.into(),
-            _ if others.contains(&ending) => text.trim_end_matches('/').into(),
-            _ if others.is_empty() => return Err(format!("write `{stem}`, which has one format")),
-            _ => return Err(format!("end `{stem}` in one of {}", others.join(" "))),
+            usual if ending.is_empty() || text.trim_end_matches('/') == usual => usual.into(),
+            _ if endings.len() == 1 => return Err(format!("write `{stem}`, which has one format")),
+            _ if endings.iter().any(|it| it == ending) => text.trim_end_matches('/').into(),
+            _ => return Err(format!("end `{stem}` in one of {}", endings.join(" "))),
         };
         Ok(Self { output, name })
     }

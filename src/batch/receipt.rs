@@ -95,10 +95,20 @@ pub struct Extent {
 
 impl Extent {
     pub fn of(path: &Path) -> io::Result<Self> {
+        Self::of_those(path, has_image_extension)
+    }
+
+    /// An output's folder may hold clips.
+    pub fn of_output(path: &Path) -> io::Result<Self> {
+        let is_clip = |file: &Path| file.extension().is_some_and(|it| it == "mp4" || it == "mkv");
+        Self::of_those(path, |file| has_image_extension(file) || is_clip(file))
+    }
+
+    fn of_those(path: &Path, counts: impl Fn(&Path) -> bool) -> io::Result<Self> {
         let mut files = vec![path.to_owned()];
         if path.is_dir() {
             files = path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
-            files.retain(|file| has_image_extension(file) && file.is_file());
+            files.retain(|file| counts(file) && file.is_file());
         }
         let mut sum = Self::default();
         for file in files {

@@ -25,6 +25,10 @@ impl Monitor for Relay<'_> {
         }
     }
 
+    fn note(&self, message: &str) {
+        self.monitor.note(&about(self.input, message));
+    }
+
     fn warning(&self, message: &str) {
         self.monitor.warning(&about(self.input, message));
     }

@@ -10,11 +10,12 @@ use clap::{Arg, ArgGroup, ArgMatches, Command};
 use super::settings::SettingsFlags;
 use super::{Terminal, status};
 use crate::subtract::{Output, Subtraction, Targets};
+use crate::table::counted;
 
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "A TARGET with no extension is a folder of PNGs. .mkv (FFV1), .avi (PNG frames) and .tif are \
-                        lossless; .mp4 is for viewing."
+                        lossless; .mp4 is for viewing. `--masks -` writes Y4M to standard output."
 )]
 pub struct Arguments {
     /// A video, a folder of images or a TIFF stack
@@ -51,6 +52,16 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> anyhow::Result<ExitCod
         report.rank,
         100.0 * report.foreground_fraction,
     ));
+    let findings = &report.findings;
+    if [Output::Events, Output::Clips].iter().any(|output| outputs.0.contains_key(output)) {
+        terminal.note(&counted(findings.events, "event"));
+    }
+    findings.tracks.inspect(|&tracks| terminal.note(&counted(tracks, "track")));
+    for (line, counts) in findings.crossings.iter().flatten() {
+        let counts =
+            Vec::from_iter(counts.iter().map(|(direction, count)| format!("{count} {direction}")));
+        terminal.note(&format!("{line}: {}", counts.join(", ")));
+    }
     Ok(status(report.damaged))
 }
 
@@ -70,8 +81,13 @@ struct OutputFlags(BTreeMap<Output, PathBuf>);
 impl clap::Args for OutputFlags {
     fn augment_args(command: Command) -> Command {
         let flag_of = |output: Output| {
-            let flag = Arg::new(output.flag()).long(output.flag()).value_parser(output_path());
-            let value_name = if output.picture().is_some() { "TARGET" } else { "FILE" };
+            let flag =
+                Arg::new(output.flag()).long(output.flag()).value_parser(PathBufValueParser::new());
+            let value_name = match output {
+                Output::Clips => "DIR",
+                _ if output.picture().is_some() => "TARGET",
+                _ => "FILE",
+            };
             flag.value_name(value_name).help(output.help()).help_heading("Outputs")
         };
         let any = ArgGroup::new("outputs")

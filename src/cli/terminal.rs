@@ -90,6 +90,10 @@ impl Monitor for Terminal {
         self.bar.set_position(done);
     }
 
+    fn note(&self, message: &str) {
+        Terminal::note(self, message);
+    }
+
     fn warning(&self, message: &str) {
         self.bar.suspend(|| eprintln!("warning: {}", with_flags(message)));
     }

@@ -87,6 +87,15 @@ impl Region {
         })
     }
 
+    /// The points of a line around it, which ends where it starts.
+    pub(crate) fn outline(&self) -> Vec<[f64; 2]> {
+        let (Some(radius), &[[x, y]]) = (self.radius, &self.points[..]) else {
+            return self.points.iter().chain(self.points.first()).copied().collect();
+        };
+        let angles = (0..=360).step_by(5).map(|degrees| f64::from(degrees).to_radians());
+        angles.map(|angle| [x + radius * angle.cos(), y + radius * angle.sin()]).collect()
+    }
+
     /// Where the outline crosses the row at `y`, in no order.
     fn crossings(&self, y: f64) -> impl Iterator<Item = f64> {
         let circle = self.radius.zip(self.points.first()).and_then(|(radius, centre)| {

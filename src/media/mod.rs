@@ -20,6 +20,8 @@ pub use damage::Damage;
 pub use error::MediaError;
 pub use info::{DEFAULT_FPS, ReadOptions, SourceInfo};
 pub use search::recordings_in;
+#[cfg(feature = "video")]
+pub use sink::ClipFolder;
 pub use sink::{Finished, Prepared, Sink, SinkSpec, Stamp, encode_jpeg, encode_png};
 pub use source::{Reader, Source};
 pub use timeline::Timeline;

@@ -2,8 +2,7 @@
 
 use std::collections::VecDeque;
 
-/// In seconds. Times that differ by less are the same, but for rounding.
-const ROUNDING_S: f64 = 1e-6;
+use super::tuning::ROUNDING_S;
 
 /// A frame's index, from 0, and its time.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -10,7 +10,8 @@ use super::draw::{FONT, PAGE, Page, ZOOM};
 
 const CANVAS: (u32, u32) = (PAGE.0 * ZOOM, PAGE.1 * ZOOM);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum ImageFormat {
     Svg,
     Png,
@@ -47,11 +48,15 @@ fn failed(cause: impl ToString) -> PlotError {
     PlotError::Drawing(cause.to_string())
 }
 
+pub(super) fn register_font() -> Result<(), PlotError> {
+    plotters::style::register_font(FONT, FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT)
+        .map_err(|_| failed("the embedded font is invalid"))
+}
+
 impl Chart {
     /// The content of an 800 × 520 SVG file, or of a 1600 × 1040 PNG file.
     pub fn render(&self, format: ImageFormat) -> Result<Vec<u8>, PlotError> {
-        plotters::style::register_font(FONT, FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT)
-            .map_err(|_| failed("the embedded font is invalid"))?;
+        register_font()?;
         match format {
             ImageFormat::Svg => self.svg(),
             ImageFormat::Png => self.png(),

@@ -48,6 +48,11 @@ impl StagedFile {
         self.file.get_ref().try_clone()
     }
 
+    /// The bytes that have left the buffer.
+    pub fn size(&self) -> u64 {
+        self.file.get_ref().metadata().map_or(0, |entry| entry.len())
+    }
+
     /// Gets all that was written onto the disk, which may only now turn out to be full.
     pub fn sync(&mut self) -> Result<(), OutputError> {
         let synced = self.file.flush().and_then(|()| self.file.get_ref().sync_data());

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::settings::{Position, clock, size_text};
 use crate::background::ModelFileError;
 use crate::media::MediaError;
+use crate::objects::TrackError;
 use crate::rpca::{LoadScheduleError, SolveError};
 use crate::staged::OutputError;
 
@@ -49,6 +50,13 @@ pub enum Error {
         "the setting `memory` is {}, and this machine has {}: lower it", size_text(*budget), size_text(*machine)
     )]
     MemoryAboveMachine { budget: u64, machine: u64 },
+    #[error(
+        "the outputs need about {} more, and the disk of {path} has {} free: free some space, write to \
+         another disk, or write less with the setting `every` or the setting `end`", size_text(*needed), size_text(*free)
+    )]
+    Space { path: PathBuf, needed: u64, free: u64 },
+    #[error("cannot track the objects of {path}: {cause}")]
+    Track { path: PathBuf, cause: TrackError },
     /// Settings that cannot be used together. The text names them.
     #[error("{0}")]
     Conflict(String),

@@ -75,6 +75,7 @@ impl Subtraction {
         let recorder = Recorder::start(monitor);
         let run = || {
             settings.check_conflicts()?;
+            targets.check_against(settings)?;
             targets.check(std::iter::empty())?;
             let clip = Clip::open(input, settings, targets.show_source())?;
             despite_reindexing(|| {
@@ -89,7 +90,7 @@ impl Subtraction {
     pub(crate) fn to_command(&self) -> String {
         // A name that starts with a dash would be taken for a flag.
         let name = |path: &Path| match path.to_string_lossy() {
-            name if name.starts_with('-') => format!("./{name}"),
+            name if name.starts_with('-') && name != "-" => format!("./{name}"),
             name => name.into(),
         };
         let mut words = vec!["backplate".into(), "subtract".into(), name(&self.input)];

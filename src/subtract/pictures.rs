@@ -5,7 +5,7 @@ use image::{ColorType, DynamicImage, GrayImage, ImageBuffer, RgbImage, imageops}
 
 use super::SplitFrame;
 use crate::background::Levels;
-use crate::image::{Depth, Format, RleMask, Sample};
+use crate::image::{Depth, Format, Planes, RleMask, Sample, Samples};
 
 const OVERLAY_COLOUR: [u8; 3] = [255, 48, 96];
 
@@ -20,6 +20,7 @@ pub enum Picture {
     Overlay,
     /// Original, background and foreground side by side.
     Panels,
+    Original,
 }
 
 impl Picture {
@@ -39,7 +40,7 @@ impl Picture {
         };
         match self {
             Self::Mask => (format.width, L8),
-            Self::Background | Self::Sparse => (format.width, opaque),
+            Self::Background | Self::Sparse | Self::Original => (format.width, opaque),
             Self::Foreground => (format.width, with_alpha),
             Self::Overlay => (format.width, Rgb8),
             Self::Panels => (3 * format.width, Rgb8),
@@ -57,6 +58,7 @@ impl SplitFrame {
                 mask.expect("one byte a pixel").into()
             }
             Picture::Background => self.estimate.background.to_image(),
+            Picture::Original => self.original(),
             Picture::Foreground => cut_out(&self.original(), &self.mask.shape),
             Picture::Sparse => difference(self.original(), &self.picture(Picture::Background)),
             Picture::Overlay => overlay(self.for_viewing(self.original()), &self.mask.shape).into(),
@@ -93,6 +95,25 @@ impl SplitFrame {
             return image.into_rgb8();
         }
         brightened(&image, &self.estimate.levels)
+    }
+}
+
+/// Makes 8-bit RGB of pictures that have no model, with the brightness that suits one of them.
+pub struct Viewer(Option<Levels>);
+
+impl Viewer {
+    pub fn of(planes: &Planes) -> Self {
+        Self(match &planes.samples {
+            Samples::U8(_) => None,
+            Samples::U16(samples) => Some(Levels::measure(&planes.format, samples)),
+        })
+    }
+
+    pub fn show(&self, image: DynamicImage) -> RgbImage {
+        match &self.0 {
+            Some(levels) => brightened(&image, levels),
+            None => image.into_rgb8(),
+        }
     }
 }
 

@@ -5,11 +5,14 @@ mod batch;
 mod changed_input;
 mod decompose;
 mod eval;
+#[cfg(feature = "video")]
+mod guides;
 mod inputs;
 mod manual;
 mod models;
 mod outputs;
 mod pca;
+mod results;
 mod safety;
 mod settings;
 mod support;

@@ -69,7 +69,7 @@ fn targets_that_clash_are_wrong_usage_whatever_the_input() {
         ("--masks k --plate k/000001.png", "name of a frame"),
         ("--masks k/000001.png/m --background k", "name of a frame"),
         ("--masks k.tif --report k.tif/r.json", "lies inside"),
-        ("--masks -", "./-"),
+        ("--background -", "./-"),
         ("--report -", "./-"),
     ] {
         scratch.refuses_with(2, &format!("subtract absent {targets}"), &[reason]);

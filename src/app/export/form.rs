@@ -150,7 +150,7 @@ impl Form {
     pub fn summary(&self, session: &Session) -> String {
         let frames = self.frames(session);
         let bytes =
-            session.clip().map_or(0, |it| self.targets().estimated_bytes(it.format(), frames));
+            session.clip().map_or(0, |it| self.targets().estimated_bytes(it.format(), frames, 1));
         format!("{}, roughly {}", counted(frames, "frame"), bytes_text(bytes))
     }
 
@@ -162,7 +162,7 @@ impl Form {
             widgets::caption(&mut columns[1], "Tables and single files");
             for row in &mut self.rows {
                 let estimate =
-                    |format| row.output.estimated_bytes(&row.file_name(), &format, frames);
+                    |format| row.output.estimated_bytes(&row.file_name(), &format, frames, 1);
                 let bytes = format.map_or(0, estimate);
                 row.ui(&mut columns[usize::from(row.output.picture().is_none())], bytes);
             }

@@ -5,21 +5,24 @@ use crate::media::MediaError;
 use crate::staged::{Journal, OutputError, Staged, StagedFile, commit_all};
 
 /// A complete output, still under its temporary name. Dropping it removes it.
-pub struct Finished(Box<dyn Staged + Send>);
+pub struct Finished(Option<Box<dyn Staged + Send>>);
 
 impl From<Folder> for Finished {
     fn from(folder: Folder) -> Self {
-        Self(Box::new(folder))
+        Self(Some(Box::new(folder)))
     }
 }
 
 impl From<StagedFile> for Finished {
     fn from(file: StagedFile) -> Self {
-        Self(Box::new(file))
+        Self(Some(Box::new(file)))
     }
 }
 
 impl Finished {
+    /// Of an output that has no place on the disk.
+    pub(super) const NOTHING: Self = Self(None);
+
     /// Puts a run's only output in place. For several, use [`commit_all`].
     pub fn commit(self) -> Result<(), MediaError> {
         Ok(commit_all(vec![self])?)
@@ -28,10 +31,10 @@ impl Finished {
 
 impl Staged for Finished {
     fn set_aside(&mut self, journal: &mut Journal) -> Result<(), OutputError> {
-        self.0.set_aside(journal)
+        self.0.iter_mut().try_for_each(|staged| staged.set_aside(journal))
     }
 
     fn put_in_place(&mut self, journal: &mut Journal) -> Result<(), OutputError> {
-        self.0.put_in_place(journal)
+        self.0.iter_mut().try_for_each(|staged| staged.put_in_place(journal))
     }
 }

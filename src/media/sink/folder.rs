@@ -1,12 +1,12 @@
-//! A folder of PNGs that appears whole or not at all, and replaces only our own.
+//! A folder of PNGs or clips that appears whole or not at all, and replaces only our own.
 
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::fs;
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::png::is_ours;
 use crate::media::MediaError;
 use crate::staged::{self, Journal, OutputError, Replace, Staged, Workspace};
 
@@ -14,11 +14,19 @@ use crate::staged::{self, Journal, OutputError, Replace, Staged, Workspace};
 const WARNING_NAME: &str = "INCOMPLETE.txt";
 const WARNING: &str = "Backplate was stopped while it replaced these frames. Run it again.\n";
 
+/// A file takes whole blocks of this many bytes on most disks.
+const BLOCK: u64 = 4096;
+
+/// Whether a file is one that such a folder was given by Backplate.
+type IsOurs = fn(&Path) -> bool;
+
 pub struct Folder {
     target: PathBuf,
     /// `target`, with links followed.
     destination: PathBuf,
     overwrite: bool,
+    is_ours: IsOurs,
+    size: AtomicU64,
     /// Names in the target, in lower case, that must stay as they are.
     foreign: HashSet<OsString>,
     /// The folder of new frames, which lies in `workspace`.
@@ -39,7 +47,7 @@ fn is_warning(path: &Path) -> bool {
 }
 
 /// The names in a folder: those that an earlier run wrote, and the others.
-fn contents(folder: &Path) -> io::Result<(Vec<OsString>, Vec<OsString>)> {
+fn contents(folder: &Path, is_ours: IsOurs) -> io::Result<(Vec<OsString>, Vec<OsString>)> {
     Ok(names_in(folder)?.into_iter().partition(|name| {
         let path = folder.join(name);
         is_ours(&path) || is_warning(&path)
@@ -52,15 +60,22 @@ fn numbered(index: usize) -> OsString {
 
 impl Folder {
     pub fn create(target: &Path, frames: usize, replace: &Replace) -> Result<Self, MediaError> {
+        let folder = Self::of(super::png::is_ours, target, replace)?;
+        if !folder.foreign.is_empty() {
+            (0..frames.min(1 << 20)).try_for_each(|index| folder.check_free(&numbered(index)))?;
+        }
+        Ok(folder)
+    }
+
+    pub fn of(is_ours: IsOurs, target: &Path, replace: &Replace) -> Result<Self, MediaError> {
         let fail = |cause| OutputError::write(target, cause);
         Replace { overwrite: true, ..replace.clone() }.check(target)?;
         let destination = staged::destination(target)?;
         let (mut ours, mut others) = (Vec::new(), Vec::new());
         if target.is_dir() {
-            (ours, others) = contents(target).map_err(fail)?;
+            (ours, others) = contents(target, is_ours).map_err(fail)?;
         } else if target.symlink_metadata().is_ok() {
-            let reason = "it is not a folder, and a name with no extension means a folder of PNGs; \
-                          choose another name";
+            let reason = "it is not a folder, and a name with no extension means a folder; choose another name";
             return Err(MediaError::unwritable(target, reason));
         }
         // Hidden files are the desktop's, or other outputs in the making.
@@ -77,19 +92,28 @@ impl Folder {
         let parent = if target.is_dir() { target } else { staged::nearest_folder(target) };
         let workspace = Workspace::new(parent).map_err(fail)?;
         fs::create_dir(workspace.incoming()).map_err(fail)?;
-        let folder = Self {
+        Ok(Self {
             target: target.into(),
             destination,
             overwrite: replace.overwrite,
+            is_ours,
+            size: 0.into(),
             foreign: others.iter().map(|name| name.to_ascii_lowercase()).collect(),
             frames: workspace.incoming(),
             workspace,
             aside: None,
-        };
-        if !folder.foreign.is_empty() {
-            (0..frames.min(1 << 20)).try_for_each(|index| folder.check_free(&numbered(index)))?;
-        }
-        Ok(folder)
+        })
+    }
+
+    pub fn size(&self) -> u64 {
+        self.size.load(Relaxed)
+    }
+
+    /// Starts a file, and says where it will lie.
+    pub fn add(&self, name: &OsStr) -> Result<(fs::File, PathBuf), MediaError> {
+        self.check_free(name)?;
+        let (file, place) = (fs::File::create(self.frames.join(name)), self.target.join(name));
+        Ok((file.map_err(|cause| OutputError::write(&place, cause))?, place))
     }
 
     fn check_free(&self, name: &OsStr) -> Result<(), MediaError> {
@@ -104,9 +128,9 @@ impl Folder {
     pub fn write(&self, index: usize, stem: Option<&OsStr>, png: &[u8]) -> Result<(), MediaError> {
         let name = stem
             .map_or_else(|| numbered(index), |stem| OsString::from_iter([stem, ".png".as_ref()]));
-        self.check_free(&name)?;
-        fs::write(self.frames.join(&name), png)
-            .map_err(|cause| OutputError::write(&self.target.join(name), cause).into())
+        let (mut file, place) = self.add(&name)?;
+        self.size.fetch_add((png.len() as u64).next_multiple_of(BLOCK), Relaxed);
+        file.write_all(png).map_err(|cause| OutputError::write(&place, cause).into())
     }
 
     /// Moves the earlier folder away in one step, if it can be moved. A mount point cannot.
@@ -140,7 +164,7 @@ impl Staged for Folder {
         if !target.exists() {
             return Ok(());
         }
-        let (ours, others) = contents(&target).map_err(fail)?;
+        let (ours, others) = contents(&target, self.is_ours).map_err(fail)?;
         if !self.overwrite && !ours.is_empty() {
             return Err(OutputError::Exists(target));
         }

@@ -1,5 +1,7 @@
-//! Frames out: to a folder of PNGs, a TIFF stack or a video, as the target's name says.
+//! Frames out: to a folder of PNGs, a TIFF stack, a video or standard output, as the target's name says.
 
+#[cfg(feature = "video")]
+mod clips;
 #[cfg(feature = "video")]
 mod codec;
 #[cfg(feature = "video")]
@@ -10,8 +12,11 @@ mod jpeg;
 #[cfg(feature = "video")]
 mod movie;
 mod png;
+#[cfg(feature = "video")]
+mod sound;
 mod spec;
 mod stack;
+mod y4m;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -24,10 +29,13 @@ pub use self::png::encode_png;
 use super::MediaError;
 use super::error::check_size;
 use crate::staged::{OutputError, Replace, StagedFile};
+#[cfg(feature = "video")]
+pub use clips::ClipFolder;
 pub use finished::Finished;
 use folder::Folder;
 pub use spec::{SinkSpec, Stamp};
 use stack::Stack;
+use y4m::Y4m;
 #[cfg(feature = "video")]
 use {codec::Codec, codec::Content, movie::Movie};
 
@@ -36,6 +44,7 @@ const UNPOISONED: &str = "no thread panicked while it wrote";
 enum Writer {
     Folder(Folder),
     Stack(Mutex<(Stack, StagedFile)>),
+    Stream(Mutex<Y4m>),
     #[cfg(feature = "video")]
     Movie(Codec, Mutex<Movie>, StagedFile),
 }
@@ -53,6 +62,7 @@ pub struct Prepared(Work);
 enum Work {
     Done,
     Page(stack::Page),
+    Planes(Vec<u8>),
     #[cfg(feature = "video")]
     Frame(Content, f64),
 }
@@ -67,7 +77,12 @@ fn file_kind(target: &Path) -> Option<String> {
 impl Sink {
     /// Whether the target means a folder of PNGs.
     pub fn is_folder(target: &Path) -> bool {
-        file_kind(target).is_none()
+        file_kind(target).is_none() && !Self::is_stream(target)
+    }
+
+    /// Whether the target means standard output.
+    pub fn is_stream(target: &Path) -> bool {
+        target.as_os_str() == "-"
     }
 
     /// Checks the target and starts the output. Call this before the work starts.
@@ -75,6 +90,12 @@ impl Sink {
         check_size(target, (spec.width, spec.height))?;
         let fail = |cause| OutputError::write(target, cause);
         let writer = match file_kind(target).as_deref() {
+            _ if Self::is_stream(target) => {
+                let target = Path::new("standard output");
+                let stream = Y4m::start(spec).map_err(|why| MediaError::unwritable(target, why))?;
+                let writer = Writer::Stream(stream.into());
+                return Ok(Self { target: target.into(), spec: spec.clone(), writer });
+            }
             Some("tif" | "tiff") => {
                 let mut file = StagedFile::create(target, replace)?;
                 Writer::Stack(Mutex::new((Stack::start(&mut file, spec).map_err(fail)?, file)))
@@ -119,6 +140,7 @@ impl Sink {
                 Ok(Work::Done)
             }
             Writer::Stack(_) => stack::encode_page(picture).map(Work::Page),
+            Writer::Stream(_) => Ok(Work::Planes(y4m::planes(picture))),
             #[cfg(feature = "video")]
             Writer::Movie(codec, ..) => {
                 codec.prepare(&self.spec, picture).map(|content| Work::Frame(content, stamp.time_s))
@@ -135,6 +157,9 @@ impl Sink {
                 let (stack, file) = &mut *shared.lock().expect(UNPOISONED);
                 stack.push(file, &page)
             }
+            (Writer::Stream(stream), Work::Planes(it)) => {
+                stream.lock().expect(UNPOISONED).push(&it)
+            }
             #[cfg(feature = "video")]
             (Writer::Movie(_, movie, _), Work::Frame(content, time_s)) => {
                 movie.lock().expect(UNPOISONED).push(content, time_s)
@@ -144,11 +169,31 @@ impl Sink {
         .map_err(|cause| OutputError::write(&self.target, cause).into())
     }
 
+    /// Takes the place of `push` for a picture that an earlier try has written. Only standard
+    /// output still has that one.
+    pub fn push_again(&self, prepared: Prepared) -> Result<(), MediaError> {
+        let Writer::Stream(stream) = &self.writer else { return self.push(prepared) };
+        stream.lock().expect(UNPOISONED).resume();
+        Ok(())
+    }
+
+    /// The bytes of disk that it takes so far.
+    pub fn size(&self) -> u64 {
+        match &self.writer {
+            Writer::Folder(folder) => folder.size(),
+            Writer::Stack(shared) => shared.lock().expect(UNPOISONED).1.size(),
+            Writer::Stream(_) => 0,
+            #[cfg(feature = "video")]
+            Writer::Movie(_, _, file) => file.size(),
+        }
+    }
+
     /// Writes all that is pending, so that only the renaming is left to fail.
     pub fn finish(self) -> Result<Finished, MediaError> {
         let fail = |cause| OutputError::write(&self.target, cause);
         let mut file = match self.writer {
             Writer::Folder(folder) => return Ok(folder.into()),
+            Writer::Stream(_) => return Ok(Finished::NOTHING),
             Writer::Stack(shared) => {
                 let (stack, mut file) = shared.into_inner().expect(UNPOISONED);
                 stack.finish(&mut file).map_err(fail)?;

@@ -38,13 +38,29 @@ impl Movie {
         codec: Codec,
         spec: &SinkSpec,
     ) -> io::Result<Self> {
-        let file = StreamIo::from_write_seek(file);
-        file.and_then(|file| Self::start(file, codec, spec)).map_err(io_error)
+        Self::create_in(codec.encoder_and_muxer().1, file, codec, spec, |_| Ok(()))
     }
 
-    fn start(file: StreamIo, codec: Codec, spec: &SinkSpec) -> Result<Self, Error> {
-        let (name, muxer) = codec.encoder_and_muxer();
-        let mut output = format::output_to_stream(file, None, Some(muxer))?;
+    /// `extend` may add tags and a second stream before the header is written.
+    pub fn create_in(
+        muxer: &str,
+        file: impl Write + Seek + Send + 'static,
+        codec: Codec,
+        spec: &SinkSpec,
+        extend: impl FnOnce(&mut Output) -> Result<(), Error>,
+    ) -> io::Result<Self> {
+        let file = StreamIo::from_write_seek(file);
+        let output = file.and_then(|file| format::output_to_stream(file, None, Some(muxer)));
+        output.and_then(|output| Self::start(output, codec, spec, extend)).map_err(io_error)
+    }
+
+    fn start(
+        mut output: Output,
+        codec: Codec,
+        spec: &SinkSpec,
+        extend: impl FnOnce(&mut Output) -> Result<(), Error>,
+    ) -> Result<Self, Error> {
+        let (name, _) = codec.encoder_and_muxer();
         let is_avi = codec == Codec::Png;
         let fps = if is_avi { spec.fps.min(FASTEST_AVI_FPS) } else { spec.fps };
         let (rate, aspect) = (ffi::fraction(fps), ffi::fraction(spec.pixel_aspect));
@@ -68,7 +84,7 @@ impl Movie {
         }
         let mut threading = threading::Config::kind(threading::Type::Slice);
         threading.count = rayon::current_num_threads().min(16);
-        if muxer == "mp4" {
+        if matches!(codec, Codec::H264 | Codec::Mpeg4) {
             setup.set_color_range(color::Range::MPEG);
             setup.set_colorspace(color::Space::BT709);
             setup.set_color_primaries(color::Primaries::BT709);
@@ -97,6 +113,7 @@ impl Movie {
         if codec == Codec::GreyFfv1 {
             ffi::set_extradata(&mut stream, &ffv1::CONFIGURATION)?;
         }
+        extend(&mut output)?;
         // With no random identifiers, equal frames make equal files.
         let options = [("fflags", "+bitexact"), ("video_track_timescale", &clock.to_string())];
         output.write_header_with(Dictionary::from_iter(options))?;
@@ -139,10 +156,24 @@ impl Movie {
     }
 
     fn write(&mut self, mut packet: Packet) -> Result<(), Error> {
-        let stream = self.output.stream(0).ok_or(Error::StreamNotFound)?;
         packet.set_duration(self.period);
-        packet.rescale_ts(self.tick, stream.time_base());
-        packet.write(&mut self.output).map(drop)
+        self.write_to(0, packet, self.tick)
+    }
+
+    /// `tick` is the unit of the packet's times.
+    pub fn write_to(
+        &mut self,
+        stream: usize,
+        mut packet: Packet,
+        tick: Rational,
+    ) -> Result<(), Error> {
+        packet.set_stream(stream);
+        packet
+            .rescale_ts(tick, self.output.stream(stream).ok_or(Error::StreamNotFound)?.time_base());
+        match self.output.nb_streams() {
+            1 => packet.write(&mut self.output).map(drop),
+            _ => packet.write_interleaved(&mut self.output),
+        }
     }
 
     pub fn finish(mut self) -> io::Result<()> {

@@ -2,67 +2,99 @@
 
 use std::io::{self, Write};
 
+use image::RgbImage;
 use serde_json::json;
 
-use super::file::{Content, Row};
-use super::report::Report;
-use crate::background::Model;
+use super::file::Content;
+use super::rows::Row;
 use crate::image::{Format, RleMask};
 use crate::mask::Masker;
 use crate::media::Source;
+use crate::objects::{Moment, TrackPoint};
 
 pub struct Coco<'a> {
     source: &'a Source,
     masker: &'a Masker,
-    /// The index and time of each frame so far.
-    frames: Vec<(usize, f64)>,
+    /// Whether the run writes the frames as PNGs, whose names the images then take.
+    has_frames: bool,
+    frames: Vec<Moment>,
     annotations: usize,
 }
 
 impl<'a> Coco<'a> {
-    pub fn new(source: &'a Source, masker: &'a Masker) -> Self {
-        Self { source, masker, frames: Vec::new(), annotations: 0 }
+    pub fn new(source: &'a Source, masker: &'a Masker, has_frames: bool) -> Self {
+        Self { source, masker, has_frames, frames: Vec::new(), annotations: 0 }
+    }
+
+    fn file_name(&self, index: usize) -> String {
+        let name = match self.has_frames {
+            true => self.source.frame_name(index).map(|stem| format!("{}.png", stem.display())),
+            false => self.source.frame_file_name(index).map(|name| name.display().to_string()),
+        };
+        name.unwrap_or_else(|| format!("{:06}.png", index + 1))
+    }
+
+    /// The tracks in an object, largest first. A loose piece belongs to the box that holds it.
+    fn tracks_of(&self, row: &Row, position: usize) -> Vec<usize> {
+        let points = || row.tracks.iter().flat_map(|frame| &frame.points);
+        let mut own = Vec::from_iter(points().filter(|point| point.object == Some(position)));
+        own.sort_by(|a, b| b.area.total_cmp(&a.area));
+        if own.is_empty() {
+            let ((x, y), (across, down)) =
+                (row.mask.objects[position].centroid(), self.masker.to_source());
+            let holds = |it: &&TrackPoint| {
+                (0.0..it.width).contains(&(x * across - it.left))
+                    && (0.0..it.height).contains(&(y * down - it.top))
+            };
+            own.extend(points().filter(|point| point.seen).find(holds));
+        }
+        own.iter().map(|point| point.track).collect()
     }
 }
 
 impl Content for Coco<'_> {
-    fn start(&mut self, out: &mut dyn Write, _: &Model) -> io::Result<()> {
+    fn start(&mut self, out: &mut dyn Write) -> io::Result<()> {
         let info = json!({ "description": "Foreground objects found by Backplate" });
         let categories = json!([{ "id": 1, "name": "foreground" }]);
         write!(out, r#"{{"info":{info},"licenses":[],"categories":{categories},"annotations":["#)
     }
 
     fn push(&mut self, out: &mut dyn Write, row: &Row) -> io::Result<()> {
+        if !row.is_written {
+            return Ok(());
+        }
         let Format { width, height, .. } = self.source.info().format;
-        for object in &row.mask.objects {
+        for (position, object) in row.mask.objects.iter().enumerate() {
+            let tracks = self.tracks_of(row, position);
             self.annotations += 1;
             let (bounds, runs) = (object.bounds(), column_runs(object, (width, height)));
             let annotation = json!({
                 "id": self.annotations,
-                "image_id": row.index + 1,
+                "image_id": row.moment.index + 1,
                 "category_id": 1,
                 "iscrowd": 0,
                 "bbox": [bounds.left, bounds.top, bounds.width(), bounds.height()],
                 "area": object.area(),
                 "region": self.masker.region_of(object),
+                "track_id": tracks.first(),
+                "track_ids": tracks,
                 "segmentation": { "size": [height, width], "counts": compressed(&runs) },
             });
             write!(out, "{}\n{annotation}", if self.annotations > 1 { "," } else { "" })?;
         }
-        self.frames.push((row.index, row.time_s));
+        self.frames.push(row.moment);
         Ok(())
     }
 
-    fn finish(&mut self, out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    fn finish(&mut self, out: &mut dyn Write, _: Option<&RgbImage>) -> io::Result<()> {
+        let Format { width, height, .. } = self.source.info().format;
         write!(out, "\n],\"images\":[")?;
-        for (position, &(index, time_s)) in self.frames.iter().enumerate() {
-            let numbered = || format!("{:06}.png", index + 1).into();
-            let name = self.source.frame_file_name(index).unwrap_or_else(numbered);
+        for (position, &Moment { index, time_s }) in self.frames.iter().enumerate() {
             let image = json!({
                 "id": index + 1,
-                "file_name": name.to_string_lossy(),
-                "width": report.width,
-                "height": report.height,
+                "file_name": self.file_name(index),
+                "width": width,
+                "height": height,
                 "time_s": time_s,
             });
             write!(out, "{}\n{image}", if position > 0 { "," } else { "" })?;

@@ -1,56 +1,72 @@
-//! The outputs that are one file about the whole recording.
+//! The outputs that are one file about all frames.
 
 use std::io::{self, Write};
+use std::path::Path;
 
-use super::report::Report;
-use crate::background::{Distances, Model};
-use crate::mask::{Activity, Mask};
-use crate::staged::{OutputError, StagedFile};
+use image::RgbImage;
 
-/// What was found in one frame.
-pub struct Row {
-    pub index: usize,
-    pub time_s: f64,
-    pub mask: Mask,
-    /// Of the whole picture, and then of each region.
-    pub activity: Vec<Activity>,
-    pub distances: Option<Distances>,
-}
+use super::maps::{HeatMapPng, PathsPng};
+use super::output::{Output, extension};
+use super::rows::Row;
+use super::tables::{ActivityTable, EventTable, ObjectTable};
+use super::track_tables::{CrossingTable, MotTable, SummaryTable, TrackRows};
+use crate::mask::Masker;
+use crate::media::SourceInfo;
+use crate::objects::{CrossingList, EventList, HeatMap, Paths, Summary};
+use crate::subtract::Settings;
 
 /// Writes one kind of file, at whichever of these moments it needs.
 pub trait Content {
-    /// Before the first frame, with that frame's background model.
-    fn start(&mut self, _out: &mut dyn Write, _model: &Model) -> io::Result<()> {
+    /// Before the first frame.
+    fn start(&mut self, _out: &mut dyn Write) -> io::Result<()> {
         Ok(())
     }
 
     /// For each frame, in order.
-    fn push(&mut self, _out: &mut dyn Write, _row: &Row) -> io::Result<()> {
-        Ok(())
-    }
+    fn push(&mut self, out: &mut dyn Write, row: &Row) -> io::Result<()>;
 
-    /// After the last frame.
-    fn finish(&mut self, _out: &mut dyn Write, _report: &Report) -> io::Result<()> {
+    /// After the last frame. Outputs that are [drawn on](Output::is_map) `empty_scene` need it.
+    fn finish(&mut self, _out: &mut dyn Write, _empty_scene: Option<&RgbImage>) -> io::Result<()> {
         Ok(())
     }
 }
 
-pub struct FileWriter<'a> {
-    pub file: StagedFile,
-    pub content: Box<dyn Content + 'a>,
+/// What a [`Content`] is told before the first frame.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub settings: &'a Settings,
+    pub masker: &'a Masker,
+    pub info: &'a SourceInfo,
+    /// Whether frames come with ROBPCA's distances.
+    pub has_distances: bool,
 }
 
-impl FileWriter<'_> {
-    pub fn start(&mut self, model: &Model) -> Result<(), OutputError> {
-        self.content.start(&mut self.file, model).map_err(|cause| self.file.error(cause))
-    }
-
-    pub fn push(&mut self, row: &Row) -> Result<(), OutputError> {
-        self.content.push(&mut self.file, row).map_err(|cause| self.file.error(cause))
-    }
-
-    pub fn finish(mut self, report: &Report) -> Result<StagedFile, OutputError> {
-        self.content.finish(&mut self.file, report).map_err(|cause| self.file.error(cause))?;
-        self.file.sync().map(|()| self.file)
-    }
+/// `None` unless the output is made from rows alone. COCO is not: it names the source's frames.
+pub fn content_of<'a>(
+    output: Output,
+    target: &Path,
+    Context { settings, masker, info, has_distances }: Context<'a>,
+) -> Option<Box<dyn Content + 'a>> {
+    let (results, size) = (&settings.results, (info.format.width, info.format.height));
+    let lines = &results.lines;
+    Some(match (output, extension(target).as_str()) {
+        (Output::Activity, _) => Box::new(ActivityTable { masker, has_distances }),
+        (Output::Events, _) => {
+            Box::new(EventTable { masker, events: EventList::new(results.events) })
+        }
+        (Output::Objects, "csv") => Box::new(ObjectTable { masker }),
+        (Output::Tracks, "txt") => Box::new(MotTable),
+        (Output::Tracks, _) => Box::new(TrackRows::new(settings)),
+        (Output::Crossings, _) => Box::new(CrossingTable { lines, list: CrossingList::new(lines) }),
+        (Output::Summary, _) => {
+            Box::new(SummaryTable(Summary::new(results, &settings.mask.regions, info.fps)))
+        }
+        (Output::Heatmap, _) => {
+            Box::new(HeatMapPng { map: HeatMap::new(info.source_size, info.fps), settings, info })
+        }
+        (Output::Paths, _) => {
+            Box::new(PathsPng { paths: Paths::new(info.source_size, size), settings, info })
+        }
+        _ => return None,
+    })
 }

@@ -32,6 +32,7 @@ impl FrameWriter {
         path: &Path,
         info: &SourceInfo,
         frames: usize,
+        every: usize,
         replace: &Replace,
     ) -> Result<Self, Error> {
         let ((width, color), height) = (picture.layout(&info.format), info.format.height);
@@ -41,7 +42,7 @@ impl FrameWriter {
             let shape = &shape[..if info.format.colour { 4 } else { 3 }];
             Target::Array(NpyWriter::new(StagedFile::create(path, replace)?, shape)?.into())
         } else {
-            let (fps, pixel_aspect) = (info.fps, info.pixel_aspect);
+            let (fps, pixel_aspect) = (info.fps / every as f64, info.pixel_aspect);
             let spec = SinkSpec { width, height, color, fps, pixel_aspect, frames };
             Target::Pictures(Sink::create(path, &spec, replace)?.into())
         };
@@ -70,8 +71,10 @@ impl FrameWriter {
         Ok(Encoded::Values(values))
     }
 
-    pub fn push(&self, encoded: Encoded) -> Result<(), Error> {
+    /// `is_again` says that an earlier try has written this frame.
+    pub fn push(&self, encoded: Encoded, is_again: bool) -> Result<(), Error> {
         match (&self.target, encoded) {
+            (Target::Pictures(sink), Encoded::Picture(it)) if is_again => sink.push_again(it)?,
             (Target::Pictures(sink), Encoded::Picture(prepared)) => sink.push(prepared)?,
             (Target::Array(writer), Encoded::Values(values)) => {
                 writer.lock().expect("one thread appends").append(&values)?
@@ -79,6 +82,11 @@ impl FrameWriter {
             _ => unreachable!("each writer gets back what it encoded"),
         }
         Ok(())
+    }
+
+    /// The bytes written so far. Those of an array are known, and checked, before it starts.
+    pub fn size(&self) -> u64 {
+        if let Target::Pictures(sink) = &self.target { sink.size() } else { 0 }
     }
 
     pub fn finish(self) -> Result<Finished, Error> {

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use crate::image::Format;
 use crate::subtract::Picture;
 
 /// One of the outputs of `backplate subtract`, named as its flag is.
@@ -21,6 +20,8 @@ pub enum Output {
     Overlay,
     /// Original, background and foreground side by side.
     Panels,
+    /// The original frames, named as the masks are.
+    Frames,
     /// One PNG of the empty scene.
     Plate,
     /// A CSV row for each frame.
@@ -29,6 +30,18 @@ pub enum Output {
     Events,
     /// Each object of each frame, as CSV or COCO JSON.
     Objects,
+    /// Each track in each frame, as CSV or in MOTChallenge's text format.
+    Tracks,
+    /// A CSV row for each crossing of a line.
+    Crossings,
+    /// A CSV row for each track and region.
+    Summary,
+    /// A PNG of where objects spent their time.
+    Heatmap,
+    /// A PNG of the ways that objects took.
+    Paths,
+    /// A folder with a video of the original for each event.
+    Clips,
     /// The background model.
     SaveModel,
     /// Figures and settings, as JSON.
@@ -36,17 +49,24 @@ pub enum Output {
 }
 
 impl Output {
-    pub(crate) const ALL: [Self; 12] = [
+    pub(crate) const ALL: [Self; 19] = [
         Self::Masks,
         Self::Background,
         Self::Foreground,
         Self::Sparse,
         Self::Overlay,
         Self::Panels,
+        Self::Frames,
         Self::Plate,
         Self::Activity,
         Self::Events,
         Self::Objects,
+        Self::Tracks,
+        Self::Crossings,
+        Self::Summary,
+        Self::Heatmap,
+        Self::Paths,
+        Self::Clips,
         Self::SaveModel,
         Self::Report,
     ];
@@ -60,10 +80,17 @@ impl Output {
             Self::Sparse => ("sparse", "sparse.mkv"),
             Self::Overlay => ("overlay", "overlay.mp4"),
             Self::Panels => ("panels", "panels.mp4"),
+            Self::Frames => ("frames", "frames"),
             Self::Plate => ("plate", "plate.png"),
             Self::Activity => ("activity", "activity.csv"),
             Self::Events => ("events", "events.csv"),
             Self::Objects => ("objects", "objects.csv"),
+            Self::Tracks => ("tracks", "tracks.csv"),
+            Self::Crossings => ("crossings", "crossings.csv"),
+            Self::Summary => ("summary", "summary.csv"),
+            Self::Heatmap => ("heatmap", "heatmap.png"),
+            Self::Paths => ("paths", "paths.png"),
+            Self::Clips => ("clips", "clips"),
             Self::SaveModel => ("save-model", "background.model"),
             Self::Report => ("report", "report.json"),
         }
@@ -85,10 +112,19 @@ impl Output {
             Self::Sparse => "Frame minus background, around mid-grey, or exact as .npy",
             Self::Overlay => "The mask drawn on the original",
             Self::Panels => "Original, background and foreground side by side",
+            Self::Frames => "The original frames, to go with masks and COCO files",
             Self::Plate => "One picture of the empty scene, as .png",
             Self::Activity => "Foreground share and objects of each frame, as .csv",
             Self::Events => "Each stretch of activity, as .csv",
             Self::Objects => "Each object of each frame, as .csv or as COCO .json",
+            Self::Tracks => "Each track in each frame, as .csv or as MOTChallenge .txt",
+            Self::Crossings => "Each crossing of a counting line, as .csv",
+            Self::Summary => {
+                "Time, entries, distance and speed of each track in each region, as .csv"
+            }
+            Self::Heatmap => "Where objects spent their time, as .png",
+            Self::Paths => "The ways that objects took, as .png",
+            Self::Clips => "A folder with a video of the original for each event",
             Self::SaveModel => "The background model, which a later run can load",
             Self::Report => "Figures and settings, as .json",
         }
@@ -103,34 +139,38 @@ impl Output {
             Self::Sparse => Picture::Sparse,
             Self::Overlay => Picture::Overlay,
             Self::Panels => Picture::Panels,
+            Self::Frames => Picture::Original,
             _ => return None,
         })
     }
 
-    /// A rough size, from what ordinary footage compresses to. It can be out by a factor of three.
-    pub(crate) fn estimated_bytes(self, target: &Path, format: &Format, frames: usize) -> u64 {
-        let Some(picture) = self.picture() else {
-            return match self {
-                Self::Plate => format.bytes(),
-                Self::SaveModel => 5 * format.samples(),
-                Self::Activity => 30 * frames,
-                Self::Objects => 300 * frames,
-                _ => 4000,
-            } as u64;
-        };
-        let (width, color) = picture.layout(format);
-        let pixels = (width * format.height) as f64;
-        let raw = pixels * f64::from(color.bytes_per_pixel());
-        let (kind, is_mostly_blank) =
-            (extension(target), matches!(picture, Picture::Mask | Picture::Foreground));
-        let frame = match kind.as_str() {
-            "npy" => 4.0 * pixels * f64::from(color.channel_count()),
-            "mp4" => pixels / if is_mostly_blank { 1000.0 } else { 100.0 },
-            _ if is_mostly_blank => raw / 100.0,
-            _ => raw / 2.5,
-        };
-        // A file takes whole blocks of the disk.
-        (if kind.is_empty() { frame.max(4096.0) } else { frame } * frames as f64) as u64
+    /// The extensions that choose its formats. The empty one is a folder.
+    pub(crate) fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::Background | Self::Sparse => &["", "tif", "mkv", "avi", "mp4", "npy"],
+            _ if self.picture().is_some() => &["", "tif", "mkv", "avi", "mp4"],
+            Self::Objects => &["csv", "json"],
+            Self::Tracks => &["csv", "txt"],
+            Self::Plate | Self::Heatmap | Self::Paths => &["png"],
+            Self::Clips => &[""],
+            Self::SaveModel => &["model"],
+            Self::Report => &["json"],
+            _ => &["csv"],
+        }
+    }
+
+    /// Whether it is drawn on the empty scene.
+    pub(crate) fn is_map(self) -> bool {
+        matches!(self, Self::Heatmap | Self::Paths)
+    }
+
+    pub(crate) fn is_of_tracks(self) -> bool {
+        self.is_map() || matches!(self, Self::Tracks | Self::Crossings | Self::Summary)
+    }
+
+    /// Whether it can go to standard output. Those that keep the source's depth cannot.
+    pub(crate) fn can_stream(self) -> bool {
+        matches!(self, Self::Masks | Self::Overlay | Self::Panels)
     }
 }
 

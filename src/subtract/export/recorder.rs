@@ -1,5 +1,6 @@
 //! What a report says of the run itself: its warnings and its length.
 
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
@@ -10,11 +11,13 @@ pub struct Recorder<'a> {
     monitor: &'a dyn Monitor,
     warnings: Mutex<Vec<String>>,
     pub(super) started: Instant,
+    /// The most pictures that a pass has written. Those on standard output cannot be taken back.
+    pub(super) pictures: AtomicUsize,
 }
 
 impl<'a> Recorder<'a> {
     pub fn start(monitor: &'a dyn Monitor) -> Self {
-        Self { monitor, warnings: Mutex::default(), started: Instant::now() }
+        Self { monitor, warnings: Mutex::default(), started: Instant::now(), pictures: 0.into() }
     }
 
     pub(super) fn warnings(&self) -> MutexGuard<'_, Vec<String>> {
@@ -29,6 +32,10 @@ impl Monitor for Recorder<'_> {
 
     fn iteration(&self, iteration: &Iteration) {
         self.monitor.iteration(iteration);
+    }
+
+    fn note(&self, message: &str) {
+        self.monitor.note(message);
     }
 
     /// A pass that starts over says nothing twice.

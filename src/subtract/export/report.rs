@@ -4,8 +4,9 @@ use std::ops::{Add, Range};
 
 use serde::Serialize;
 
+use super::findings::Findings;
 use super::recorder::Recorder;
-use crate::background::{Distances, Model};
+use super::rows::Row;
 use crate::media::Damage;
 use crate::progress::Iteration;
 use crate::rpca::{Solver, Stop};
@@ -43,6 +44,8 @@ pub struct Report {
     /// Counting from 1. Only ROBPCA finds them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) outlying_frames: Option<Vec<usize>>,
+    #[serde(flatten)]
+    pub(crate) findings: Findings,
     pub(crate) seconds: Seconds,
     pub(crate) windows: Vec<SegmentFit>,
     pub(crate) warnings: Vec<String>,
@@ -66,28 +69,29 @@ pub struct Seconds {
 pub(super) struct Tally {
     range: Range<usize>,
     rank: usize,
-    /// The sum of the frames' foreground fractions.
+    /// The sum of the written frames' foreground fractions.
     foreground: f64,
     outlying: Option<Vec<usize>>,
 }
 
 impl Tally {
-    /// `model` is that of the first frame.
-    pub fn new(range: Range<usize>, model: &Model) -> Self {
-        let outlying = model.has_distances().then(Vec::new);
-        Self { range, rank: model.rank(), foreground: 0.0, outlying }
+    /// `rank` is that of the first frame's background.
+    pub fn new(range: Range<usize>, rank: usize, has_distances: bool) -> Self {
+        Self { range, rank, foreground: 0.0, outlying: has_distances.then(Vec::new) }
     }
 
-    pub fn add(&mut self, index: usize, foreground: f64, distances: Option<Distances>) {
-        self.foreground += foreground;
+    pub fn add(&mut self, row: &Row) {
+        self.foreground += if row.is_written { row.activity[0].fraction } else { 0.0 };
         if let Some(outlying) = &mut self.outlying {
-            outlying.extend(distances.filter(|it| it.is_outlying()).map(|_| index + 1));
+            outlying
+                .extend(row.distances.filter(|it| it.is_outlying()).map(|_| row.moment.index + 1));
         }
     }
 
     pub fn into_report(
         self,
         damaged: bool,
+        findings: Findings,
         times: StageTimes,
         backgrounds: &Backgrounds,
         settings: &Settings,
@@ -95,14 +99,15 @@ impl Tally {
     ) -> Report {
         let Self { range, rank, foreground, outlying } = self;
         let (source, format) = (backgrounds.clip().source(), backgrounds.clip().format());
-        let fits = fits_within(backgrounds, &range);
+        let (fits, frames) =
+            (fits_within(backgrounds, &range), range.len().div_ceil(settings.every));
         // Not `sum`, which gives -0.0 for no fits.
         let sum = |seconds: fn(&SegmentFit) -> f64| fits.iter().map(seconds).fold(0.0, f64::add);
         let first = fits.first().map(|fit| &fit.summary);
         Report {
             program: concat!("backplate ", env!("CARGO_PKG_VERSION")),
             input: source.path().display().to_string(),
-            frames: range.len(),
+            frames,
             width: format.width,
             height: format.height,
             fps: source.info().fps,
@@ -114,8 +119,9 @@ impl Tally {
             threads: rayon::current_num_threads(),
             damaged,
             damage: source.damage(),
-            foreground_fraction: foreground / range.len() as f64,
+            foreground_fraction: foreground / frames as f64,
             outlying_frames: outlying,
+            findings,
             seconds: Seconds {
                 sample: sum(|fit| fit.sample_seconds),
                 prepare: sum(|fit| fit.summary.prepare_seconds),

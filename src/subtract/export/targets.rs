@@ -5,12 +5,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::output::{Output, extension};
-use crate::image::Format;
 use crate::media::Sink;
-use crate::progress::Monitor;
-use crate::staged::{nearest_folder, parent_of};
-use crate::subtract::settings::size_text;
-use crate::subtract::{Error, Picture};
+use crate::staged::parent_of;
+use crate::subtract::{Error, Picture, Settings};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Targets {
@@ -26,6 +23,27 @@ impl Targets {
         self.paths.keys().filter_map(|output| output.picture()).any(Picture::shows_source)
     }
 
+    /// Whether any output is made of tracks.
+    pub fn need_tracks(&self) -> bool {
+        self.paths.keys().any(|output| output.is_of_tracks())
+    }
+
+    /// Whether any output is the better for tracks: COCO, and a report with lines to count.
+    pub(super) fn can_use_tracks(&self, settings: &Settings) -> bool {
+        self.paths.get(&Output::Objects).is_some_and(|path| extension(path) == "json")
+            || (self.paths.contains_key(&Output::Report) && !settings.results.lines.is_empty())
+    }
+
+    /// Refuses outputs that the settings leave with nothing to say.
+    pub fn check_against(&self, settings: &Settings) -> Result<(), Error> {
+        if self.paths.contains_key(&Output::Crossings) && settings.results.lines.is_empty() {
+            let advice =
+                "the output `crossings` needs a line to count at: give one with the setting `line`";
+            return Err(Error::Conflict(advice.into()));
+        }
+        Ok(())
+    }
+
     /// Refuses names that promise another format, and targets that clash. An output may lie in
     /// another's folder, unless it has the name of a frame: a number, or one of `frame_names`.
     pub fn check(&self, frame_names: impl Iterator<Item = OsString> + Clone) -> Result<(), Error> {
@@ -37,19 +55,10 @@ impl Targets {
                 && (is_number || frame_names.clone().any(|it| it.eq_ignore_ascii_case(stem)))
         };
         for (&output, path) in &self.paths {
-            let allowed: &[&str] = match output {
-                Output::Plate => &["png"],
-                Output::Objects => &["csv", "json"],
-                _ => &[],
-            };
+            check_name(output, path)?;
             let (this, shown) = (format!("the output `{}`", output.flag()), path.display());
-            if !allowed.is_empty() && !allowed.contains(&extension(path).as_str()) {
-                let endings = allowed.join(" or .");
-                return Err(Error::Conflict(format!(
-                    "{this} is {shown}: give a name that ends in .{endings}"
-                )));
-            }
-            let is_folder = output.picture().is_some() && Sink::is_folder(path);
+            let is_folder =
+                output == Output::Clips || (output.picture().is_some() && Sink::is_folder(path));
             for (other, other_path) in self.paths.iter().filter(|(other, _)| **other != output) {
                 let other_place = resolved(other_path);
                 let Ok(within) = other_place.strip_prefix(resolved(path)) else { continue };
@@ -70,25 +79,25 @@ impl Targets {
         }
         Ok(())
     }
+}
 
-    pub fn estimated_bytes(&self, format: &Format, frames: usize) -> u64 {
-        self.paths.iter().map(|(output, path)| output.estimated_bytes(path, format, frames)).sum()
-    }
-
-    pub(super) fn warn_of_space(&self, format: &Format, frames: usize, monitor: &dyn Monitor) {
-        let size =
-            |(output, path): &(&Output, &PathBuf)| output.estimated_bytes(path, format, frames);
-        let Some((_, largest)) = self.paths.iter().max_by_key(size) else { return };
-        let needed = self.estimated_bytes(format, frames);
-        let free = fs4::available_space(nearest_folder(largest)).unwrap_or(u64::MAX);
-        if free < needed {
-            let (needed, free) = (size_text(needed), size_text(free));
-            monitor.warning(&format!(
-                "the outputs may take about {needed}, and the disk of {} has {free} free",
-                largest.display()
-            ));
+fn check_name(output: Output, path: &Path) -> Result<(), Error> {
+    use Output::{Activity, Clips, Events, Report, SaveModel};
+    let (found, allowed) = (extension(path), output.extensions());
+    let advice = match output {
+        _ if Sink::is_stream(path) && !output.can_stream() => {
+            "this cannot go to standard output; give a name, or `./-` for the name `-`".into()
         }
-    }
+        Clips if !cfg!(feature = "video") => "this build has no video support; leave it out".into(),
+        Clips if ["mp4", "mkv", "avi"].contains(&found.as_str()) => {
+            "each event gets a video of its own, so give a folder's name".into()
+        }
+        // Sinks check their own names, and these files have always taken any.
+        Activity | Clips | Events | Report | SaveModel => return Ok(()),
+        _ if output.picture().is_some() || allowed.contains(&found.as_str()) => return Ok(()),
+        _ => format!("give a name that ends in .{}", allowed.join(" or .")),
+    };
+    Err(Error::Conflict(format!("the output `{}` is {}: {advice}", output.flag(), path.display())))
 }
 
 /// The path with links and dots resolved, as far as it exists.

@@ -1,0 +1,66 @@
+//! Puts swapped identities right, as the user has said.
+
+use std::collections::{HashMap, VecDeque};
+
+use super::geometry::Point;
+use super::tuning::SWAP_REACH;
+use super::{Pair, Swap, TrackFrame, TrackPoint};
+
+/// Takes a tracker's frames in order.
+#[derive(Debug, Clone)]
+pub struct Corrections {
+    /// Those still to come, by frame.
+    swaps: VecDeque<Swap>,
+    /// The number to show for each of the tracker's numbers, where the two differ.
+    shown: HashMap<usize, usize>,
+}
+
+impl Corrections {
+    pub fn new(swaps: &[Swap]) -> Self {
+        let mut swaps = swaps.to_vec();
+        swaps.sort_by_key(|swap| swap.index);
+        Self { swaps: swaps.into(), shown: HashMap::new() }
+    }
+
+    /// Renumbers the frame's tracks. Returns a warning for each swap that finds no two tracks.
+    pub fn apply(&mut self, frame: &mut TrackFrame) -> Vec<String> {
+        let (index, mut warnings) = (frame.moment.index, Vec::new());
+        while let Some(swap) = self.swaps.pop_front_if(|swap| swap.index <= index) {
+            let pair = match swap.pair {
+                Pair::Tracks(numbers) => numbers.map(|shown| Some(self.behind(shown))),
+                // Tracking began after the mistake.
+                Pair::Places(_) if swap.index < index => continue,
+                Pair::Places(places) => places.map(|place| nearest(frame, place.into())),
+            };
+            let is_there = |track| frame.points.iter().any(|point| point.track == track);
+            match pair {
+                [Some(a), Some(b)] if a != b && (is_there(a) || is_there(b)) => {
+                    self.shown.extend([(a, self.number(b)), (b, self.number(a))]);
+                }
+                _ => warnings.push(format!(
+                    "the setting `swap` for frame {} is not applied, as its tracks are not there; \
+                     make that correction again",
+                    swap.index + 1
+                )),
+            }
+        }
+        frame.points.iter_mut().for_each(|point| point.track = self.number(point.track));
+        frame.points.sort_by_key(|point| point.track);
+        warnings
+    }
+
+    fn number(&self, track: usize) -> usize {
+        self.shown.get(&track).copied().unwrap_or(track)
+    }
+
+    /// The tracker's number of the track that is shown as `number`.
+    fn behind(&self, number: usize) -> usize {
+        self.shown.iter().find(|(_, shown)| **shown == number).map_or(number, |(track, _)| *track)
+    }
+}
+
+fn nearest(frame: &TrackFrame, place: Point) -> Option<usize> {
+    let distance = |point: &TrackPoint| (Point::new(point.x, point.y) - place).norm();
+    let near = frame.points.iter().filter(|point| distance(point) <= SWAP_REACH * point.size());
+    near.min_by(|a, b| distance(a).total_cmp(&distance(b))).map(|point| point.track)
+}

@@ -1,0 +1,197 @@
+//! What each track did in each region: time, entries, distance, speed and rest.
+//!
+//! A track is in a region while its centre is, and so in all regions that overlap there.
+
+use std::collections::BTreeMap;
+
+use super::odometer::{Fix, Odometer, Reading};
+use super::tuning::{EXIT_MARGIN, ROUNDING_S};
+use super::{Moment, Places, ResultSettings, Scale, TrackFrame, TrackPoint};
+use crate::mask::Region;
+
+/// One track in one region, in one bin of time. Lengths are in `unit`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct SummaryRow {
+    pub track: usize,
+    pub region: String,
+    pub time_s: f64,
+    /// A track that starts in the region enters it then.
+    pub entries: usize,
+    pub first_entry: Option<Moment>,
+    pub distance: f64,
+    /// These three need some time in the region.
+    pub mean_speed: Option<f64>,
+    pub top_speed: Option<f64>,
+    pub mean_area: Option<f64>,
+    pub rest_s: f64,
+    /// The part of `time_s` in which the track was filled in, and not seen.
+    pub filled_s: f64,
+    pub unit: String,
+    /// The start and end of the bin.
+    pub bin_s: [f64; 2],
+}
+
+/// In pixels and seconds.
+#[derive(Debug, Clone, Copy, Default)]
+struct Totals {
+    time_s: f64,
+    entries: usize,
+    first_entry: Option<Moment>,
+    distance: f64,
+    top_speed: f64,
+    area_time: f64,
+    rest_s: f64,
+    filled_s: f64,
+}
+
+/// A track that is in view.
+#[derive(Debug, Clone)]
+struct Visitor {
+    odometer: Odometer,
+    /// The regions that it has entered, and not clearly left.
+    entered: Vec<usize>,
+}
+
+#[derive(Debug, Clone)]
+struct Ledger {
+    places: Places,
+    bin_s: Option<f64>,
+    /// The time of the first frame, at which the first bin starts.
+    start_s: f64,
+    /// By bin, track and region.
+    totals: BTreeMap<(usize, usize, usize), Totals>,
+}
+
+impl Ledger {
+    fn add(&mut self, track: usize, fix: Fix, mut change: impl FnMut(usize, &mut Totals)) {
+        let bin = self.bin_s.map_or(0.0, |bin_s| (fix.time_s - self.start_s + ROUNDING_S) / bin_s);
+        for region in self.places.holding(fix.place) {
+            change(region, self.totals.entry((bin as usize, track, region)).or_default());
+        }
+    }
+
+    fn book(&mut self, track: usize, reading: Reading) {
+        match reading {
+            Reading::Travel(fix, pixels) => self.add(track, fix, |_, it| it.distance += pixels),
+            Reading::Rest(fix) => self.add(track, fix, |_, it| it.rest_s += fix.period_s),
+        }
+    }
+
+    fn close(&mut self, visitors: &BTreeMap<usize, Visitor>) {
+        for (&track, visitor) in visitors {
+            visitor.odometer.remainder().into_iter().for_each(|it| self.book(track, it));
+        }
+    }
+}
+
+/// Takes the frames in order.
+#[derive(Debug, Clone)]
+pub struct Summary {
+    scale: Scale,
+    rest_min_s: f64,
+    clock: Clock,
+    visitors: BTreeMap<usize, Visitor>,
+    ledger: Ledger,
+}
+
+impl Summary {
+    pub fn new(settings: &ResultSettings, regions: &[Region], fps: f64) -> Self {
+        let (places, bin_s) = (Places::new(regions), settings.bin_s);
+        Self {
+            scale: settings.scale.clone().unwrap_or_default(),
+            rest_min_s: settings.rest_min_s,
+            clock: Clock::new(fps),
+            visitors: BTreeMap::new(),
+            ledger: Ledger { places, bin_s, start_s: 0.0, totals: BTreeMap::new() },
+        }
+    }
+
+    pub fn push(&mut self, frame: &TrackFrame) {
+        let time_s = frame.moment.time_s;
+        if self.clock.latest_s.is_none() {
+            self.ledger.start_s = time_s;
+        }
+        let (period_s, mut before) = (self.clock.tick(time_s), std::mem::take(&mut self.visitors));
+        for point in &frame.points {
+            let fresh =
+                || Visitor { odometer: Odometer::new(self.rest_min_s), entered: Vec::new() };
+            let mut visitor = before.remove(&point.track).unwrap_or_else(fresh);
+            let fix = Fix { place: point.place(), time_s, period_s };
+            self.book_frame(&mut visitor.entered, point, fix, frame.moment);
+            visitor.odometer.push(fix, point.size(), |it| self.ledger.book(point.track, it));
+            self.visitors.insert(point.track, visitor);
+        }
+        self.ledger.close(&before);
+    }
+
+    fn book_frame(&mut self, entered: &mut Vec<usize>, point: &TrackPoint, fix: Fix, now: Moment) {
+        let margin = EXIT_MARGIN * point.size();
+        entered.retain(|&region| self.ledger.places.is_near(region, fix.place, margin));
+        self.ledger.add(point.track, fix, |region, totals| {
+            if !entered.contains(&region) {
+                entered.push(region);
+                totals.entries += 1;
+                totals.first_entry.get_or_insert(now);
+            }
+            totals.time_s += fix.period_s;
+            totals.area_time += point.area * fix.period_s;
+            totals.top_speed = totals.top_speed.max(point.speed);
+            totals.filled_s += if point.seen { 0.0 } else { fix.period_s };
+        });
+    }
+
+    /// The rows so far, by bin, track and region. A track has rows in the bins in which it is in
+    /// view. A region with its own individuals, such as a well, has rows only for those that are in it.
+    pub fn rows(&self) -> impl Iterator<Item = SummaryRow> {
+        let mut ledger = self.ledger.clone();
+        ledger.close(&self.visitors);
+        let present = ledger.totals.keys().filter(|(_, _, region)| *region == 0).copied();
+        let all_regions =
+            |(bin, track, _)| (0..self.ledger.places.count()).map(move |it| (bin, track, it));
+        Vec::from_iter(present).into_iter().flat_map(all_regions).filter_map(move |key| {
+            let is_open = ledger.places.region(key.2).is_none_or(|it| it.individuals.is_none());
+            let totals = ledger.totals.get(&key).copied().or(is_open.then(Totals::default))?;
+            Some(self.row(key, totals))
+        })
+    }
+
+    fn row(&self, (bin, track, region): (usize, usize, usize), totals: Totals) -> SummaryRow {
+        let Totals { time_s, entries, first_entry, rest_s, filled_s, .. } = totals;
+        let Ledger { places, bin_s, start_s, .. } = &self.ledger;
+        let (pixel, was_there) = (self.scale.pixel(), time_s > 0.0);
+        let end_s = self.clock.latest_s.unwrap_or(*start_s) + self.clock.usual_period_s;
+        let edge_s = |bin: usize| start_s + bin as f64 * bin_s.unwrap_or(end_s - start_s);
+        SummaryRow {
+            track,
+            region: places.name(region).into(),
+            time_s,
+            entries,
+            first_entry,
+            distance: totals.distance * pixel,
+            mean_speed: was_there.then(|| totals.distance * pixel / time_s),
+            top_speed: was_there.then_some(totals.top_speed * pixel),
+            mean_area: was_there.then(|| totals.area_time * pixel * pixel / time_s),
+            rest_s,
+            filled_s,
+            unit: self.scale.unit.clone(),
+            bin_s: [edge_s(bin), edge_s(bin + 1).min(end_s)],
+        }
+    }
+}
+
+/// Gives each frame the time since the one before, and the first frame the usual time.
+#[derive(Debug, Clone)]
+pub(super) struct Clock {
+    pub usual_period_s: f64,
+    latest_s: Option<f64>,
+}
+
+impl Clock {
+    pub fn new(fps: f64) -> Self {
+        Self { usual_period_s: fps.recip(), latest_s: None }
+    }
+
+    pub fn tick(&mut self, time_s: f64) -> f64 {
+        self.latest_s.replace(time_s).map_or(self.usual_period_s, |before_s| time_s - before_s)
+    }
+}

@@ -1,0 +1,56 @@
+//! Warnings of settings that can do nothing in this recording, and of damage.
+
+use crate::mask::{Masker, RegionKind};
+use crate::media::Source;
+use crate::progress::Monitor;
+use crate::subtract::{Backgrounds, Clip, Settings};
+
+pub fn warn_of_settings(
+    settings: &Settings,
+    masker: &Masker,
+    (width, height): (usize, usize),
+    monitor: &dyn Monitor,
+) {
+    for name in masker.empty_regions() {
+        monitor
+            .warning(&format!("region `{name}` covers no pixel of the {width}×{height} picture"));
+    }
+    masker.hindrance().inspect(|why| monitor.warning(&format!("every mask is empty, as {why}")));
+    for line in &settings.results.lines {
+        let misses = |axis: usize, side: usize| {
+            let [a, b] = line.ends.map(|end| end[axis]);
+            a.max(b) <= 0.0 || a.min(b) >= side as f64
+        };
+        if misses(0, width) || misses(1, height) {
+            monitor.warning(&format!(
+                "line `{}` lies outside the {width}×{height} picture",
+                line.name
+            ));
+        }
+    }
+    let wells = settings.mask.regions.iter().filter(|it| it.kind == RegionKind::Include);
+    let wells = wells.filter(|it| it.radius.is_some() && it.individuals.is_none()).count();
+    if let Some(count) = settings.results.individuals.filter(|&count| wells >= 2 * count.max(2)) {
+        monitor.warning(&format!(
+            "the setting `individuals` is {count} in the whole picture, which has {wells} wells; for \
+             {count} in each, end the setting `wells` with `:{count}` instead"
+        ));
+    }
+}
+
+/// The footage that the background is fitted on, if there is any, and the recording.
+pub fn sources(backgrounds: &Backgrounds) -> impl Iterator<Item = &Source> {
+    backgrounds.other_footage().into_iter().chain([backgrounds.clip()]).map(Clip::source)
+}
+
+/// Returns whether there was any.
+pub fn warn_of_damage(backgrounds: &Backgrounds, monitor: &dyn Monitor) -> bool {
+    let mut damaged = false;
+    for source in sources(backgrounds) {
+        if let Some(damage) = source.damage() {
+            monitor.warning(&format!("{} is damaged: {damage}", source.path().display()));
+            damaged = true;
+        }
+    }
+    damaged
+}
