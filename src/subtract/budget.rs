@@ -79,7 +79,7 @@ pub fn reserve(
     let needed_in_full = bytes_needed(plan, format, settings);
     let mut needed = needed_in_full;
     while needed > budget && shrinks_to_fit(settings) && plan.sample > SMALLEST_DENSE_SAMPLE {
-        plan.sample -= 1;
+        (plan.sample, plan.thinned_from) = (plan.sample - 1, Some(wanted));
         needed = bytes_needed(plan, format, settings);
     }
     let (path, frames) = (clip.source().path().into(), plan.sample);

@@ -12,6 +12,9 @@ use crate::image::{Format, Frame};
 use crate::media::{ReadOptions, Reader, Source};
 use crate::progress::Monitor;
 
+/// Stepping backwards needs the last few frames seen, however large the sample is.
+pub(super) const FEWEST_SEEN: usize = 16;
+
 /// Why a frame is cached. Frames of a sample are evicted after those that were only shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Keep {
@@ -128,6 +131,9 @@ impl ClipReader {
 
     pub fn read(&mut self, index: usize, keep: Keep) -> Result<Arc<Frame>, Error> {
         if let Some(frame) = self.clip.kept(index) {
+            if keep == Keep::Sampled {
+                self.clip.cache().note_sampled(index);
+            }
             return Ok(frame);
         }
         let frame = self.reader.read(index).map(Arc::new).map_err(Error::from);
@@ -165,9 +171,12 @@ impl Cache {
         self.shrink();
     }
 
+    fn note_sampled(&mut self, index: usize) {
+        let place = self.seen.iter().position(|&seen| seen == index);
+        self.sampled.extend(place.and_then(|place| self.seen.remove(place)));
+    }
+
     fn shrink(&mut self) {
-        /// Stepping backwards needs the last few frames seen, however large the sample is.
-        const FEWEST_SEEN: usize = 16;
         while self.bytes > self.budget {
             let from_seen = self.seen.len() > FEWEST_SEEN || self.sampled.is_empty();
             let oldest = if from_seen { &mut self.seen } else { &mut self.sampled }.pop_front();

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::clip::{Keep, bytes_of};
+use super::clip::{FEWEST_SEEN, Keep, bytes_of};
 use super::plan::Plan;
 use super::settings::{FitSettings, clock};
 use super::{Clip, Error, Settings, budget};
@@ -98,6 +98,12 @@ fn is_worth_keeping(clip: &Clip, frames: usize, spare: u64, usage: Use) -> Resul
     Ok(decoded <= spare && !is_needless)
 }
 
+/// What the cache needs to hold a segment's whole sample.
+fn sample_bytes(clip: &Clip, plan: &Plan) -> Result<u64, Error> {
+    let frames = plan.full_sample() + plan.most_context() + FEWEST_SEEN;
+    Ok(frames as u64 * bytes_of(&*clip.reader()?.read(0, Keep::No)?))
+}
+
 impl Fitter {
     pub fn new(
         input: &Clip,
@@ -148,6 +154,11 @@ impl Fitter {
             && plan.decoded_share() > 0.5
             && is_worth_keeping(&clip, timeline.len(), spare, usage)?;
         let is_interactive = usage == Use::Interactive;
+        // A dense solver can take the whole budget, and the next solver wants the same frames.
+        let spare = match is_interactive && budget::shrinks_to_fit(fit) {
+            true => spare.max(sample_bytes(input, &plan)?.min(settings.memory / 2)),
+            false => spare,
+        };
         input.set_cache_budget(if keeps_all || is_interactive { spare } else { 0 });
         Ok(Self {
             clip,
@@ -249,8 +260,8 @@ impl Fitter {
             if monitor.is_cancelled() {
                 return Err(Error::CANCELLED);
             }
-            let frame =
-                kept.get(&index).cloned().map_or_else(|| reader.read(index, Keep::Sampled), Ok)?;
+            let keep = if column.is_some() { Keep::Sampled } else { Keep::Seen };
+            let frame = kept.get(&index).cloned().map_or_else(|| reader.read(index, keep), Ok)?;
             if let Some(column) = column {
                 sample.set(column, &frame);
             }

@@ -27,10 +27,17 @@ pub struct Plan {
     pub segments: usize,
     /// The most frames that a segment's own sample has.
     pub sample: usize,
+    /// The larger sample that this one is taken from, if it has given way to a solver's memory. The
+    /// window can then switch solver with no frame decoded again.
+    pub thinned_from: Option<usize>,
     /// Whether a smaller sample will do if it is much quicker to decode.
     may_prefer_keyframes: bool,
     has_context: bool,
     absorb_after_s: Option<f64>,
+}
+
+fn thinned(frames: &[usize], count: usize) -> Vec<usize> {
+    scattered(frames.len(), count, 0).map(|at| frames[at]).collect()
 }
 
 impl Plan {
@@ -57,6 +64,7 @@ impl Plan {
             segment_s,
             segments,
             sample: 0,
+            thinned_from: None,
             may_prefer_keyframes: settings.sample == SampleSize::Auto,
             has_context: segments > 1 && !settings.plain,
             absorb_after_s: settings.absorb_after_s,
@@ -101,7 +109,15 @@ impl Plan {
 
     /// The segment's own sample, in order.
     pub fn sample_of(&self, segment: usize) -> Vec<usize> {
-        let frames = self.frames_of(segment);
+        thinned(&self.full_sample_of(segment), self.sample)
+    }
+
+    pub fn full_sample(&self) -> usize {
+        self.thinned_from.unwrap_or(self.sample)
+    }
+
+    fn full_sample_of(&self, segment: usize) -> Vec<usize> {
+        let (frames, sample) = (self.frames_of(segment), self.full_sample());
         let keyframes = self.keyframes_in(&frames);
         let widest_gap = || {
             let stops =
@@ -109,26 +125,26 @@ impl Plan {
             stops().zip(stops().skip(1)).map(|(from, to)| to - from).max().unwrap_or(0)
         };
         // Keyframes are many times quicker to reach, if they are enough and leave no stretch out.
-        let enough = (self.sample / 3).max(FEWEST_FRAMES);
+        let enough = (sample / 3).max(FEWEST_FRAMES);
         if self.may_prefer_keyframes
             && keyframes.len() >= enough
             && widest_gap() * enough <= 2 * frames.len()
         {
-            return scattered(keyframes.len(), self.sample, 0).map(|at| keyframes[at]).collect();
+            return scattered(keyframes.len(), sample, 0).map(|at| keyframes[at]).collect();
         }
-        scattered(frames.len(), self.sample, 0).map(|at| frames.start + at).collect()
+        scattered(frames.len(), sample, 0).map(|at| frames.start + at).collect()
     }
 
     /// Context frames from the whole recording, the same for every segment. Without them, an object
     /// that rests for a whole segment would be fitted as background.
     pub fn common_context(&self) -> Vec<usize> {
-        let count =
-            if self.has_context { (self.sample / 3).clamp(6, MOST_COMMON_CONTEXT) } else { 0 };
+        let count_for = |sample: usize| (sample / 3).clamp(6, MOST_COMMON_CONTEXT);
+        let count = if self.has_context { count_for(self.full_sample()) } else { 0 };
         let reach = self.frames.len() / count.max(1) / 2;
         let frames = scattered(self.frames.len(), count, 0);
         let mut frames = Vec::from_iter(frames.map(|frame| self.snapped(frame, reach)));
         frames.dedup();
-        frames
+        thinned(&frames, count_for(self.sample))
     }
 
     /// The segment's context frames, in order: the common ones that lie outside it, and up to four

@@ -39,6 +39,22 @@ fn the_old_result_stays_through_a_solve_and_another_solver_takes_over() {
 }
 
 #[test]
+fn another_solver_reads_no_frame_again_even_if_it_takes_all_the_memory() {
+    let mut user = User::at_work();
+    user.click("Input and memory");
+    user.enter("Memory", "12MiB");
+    user.wait_for_result();
+    user.wait_for_scan();
+    std::fs::remove_dir_all(user.path("clip")).unwrap();
+    for solver in ["AltProj", "LRPCA"] {
+        user.choose_solver(solver);
+        user.wait_until(|user| user.session().is_fitted() || user.session().stopped().is_some());
+        assert_eq!(user.session().stopped(), None);
+    }
+    assert!(user.sees("AltProj is fitted on"));
+}
+
+#[test]
 fn a_cancelled_solve_is_not_exported_and_can_be_started_again() {
     let mut user = User::at_work();
     user.start_an_endless_solve();
