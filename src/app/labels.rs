@@ -3,32 +3,9 @@
 use crate::subtract::settings::{Form, SETTINGS, Setting};
 use crate::wording::reword;
 
-/// The label of the control for a setting's or an output's key.
+/// The label of the control for a setting's or an output's key: the key itself, written as words.
 pub fn label(key: &str) -> String {
-    sentence(match key {
-        "min-area" => "Smallest",
-        "max-area" => "Largest",
-        "max-objects" => "Most objects",
-        "cleanup" => "Clean-up",
-        "polarity" => "Objects",
-        "sample" => "Frames in a fit",
-        "window" => "Segment",
-        "fit-start" => "Learn from",
-        "fit-end" => "Learn up to",
-        "fit-on" => "Learn on",
-        "model" => "Saved model",
-        "fps" => "Frame rate",
-        "start" => "Mark in",
-        "end" => "Mark out",
-        "param" => "Solver parameters",
-        "overwrite" => "Replace existing outputs",
-        "sparse" => "Residual",
-        "plate" => "Empty scene",
-        "save-model" => "Model",
-        "panels" => "Three panels",
-        "foreground" => "Cut-out",
-        _ => return sentence(&key.replace('-', " ")),
-    })
+    if key == "fps" { "FPS".into() } else { sentence(&key.replace('-', " ")) }
 }
 
 /// An error or a warning of the library, naming controls where it named settings and outputs.

@@ -2,6 +2,7 @@
 
 mod chooser;
 mod command;
+mod controls;
 mod export;
 mod labels;
 mod menu;
@@ -9,6 +10,7 @@ mod notices;
 mod preferences;
 mod session;
 mod shell;
+mod stage;
 mod stopwatch;
 mod table_view;
 #[cfg(test)]

@@ -148,18 +148,12 @@ impl Activity {
 
     /// The frames to scan next.
     fn missing(&self, solution: &Solution, playhead: usize) -> Option<Range<usize>> {
-        /// In frames. Segments are much longer, so not every frame is asked about.
-        const STRIDE: usize = 32;
         let frames = self.frames.len();
         let wanted = match self.scan_all {
             _ if self.is_complete() => return None,
             Some(false) => return None,
             // Of a long recording, the stretch around the playhead that needs no further fit.
-            None if !self.will_scan_all() => {
-                let is_ready = |&index: &usize| solution.is_fitted_at(index);
-                let start = (0..=playhead).rev().step_by(STRIDE).take_while(is_ready).last()?;
-                start..(playhead..frames).step_by(STRIDE).take_while(is_ready).last()? + 1
-            }
+            None if !self.will_scan_all() => solution.fitted_around(playhead),
             _ => 0..frames,
         };
         let is_missing = |&index: &usize| self.current(index).is_none();

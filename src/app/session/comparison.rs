@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::ensure;
 
 use super::Session;
+use super::agreement::{Agreement, Masking};
 use super::solution::Solution;
 use super::task::{Task, guarded};
 use crate::background::{Estimate, FitSummary};
@@ -13,7 +14,7 @@ use crate::image::{Frame, Sample, Samples};
 use crate::progress::Monitor;
 use crate::rpca::Solver;
 use crate::subtract::clip::Keep;
-use crate::subtract::{Clip, ModelBlend, Settings};
+use crate::subtract::{ModelBlend, Settings};
 use crate::train::slow_solve;
 
 /// Backgrounds are compared on this many frames of the segment.
@@ -31,6 +32,8 @@ pub struct Scores {
     pub summary: FitSummary,
     /// The root mean square of the difference from the reference, in grey levels.
     pub distance: f64,
+    /// With the masks of the solver that was in use.
+    pub agreement: Agreement,
     /// Where the clip has ground truth.
     pub f_measure: Option<f64>,
 }
@@ -38,10 +41,10 @@ pub struct Scores {
 impl Session {
     /// Fits the playhead's segment with each solver in turn.
     pub fn run_all_solvers(&self) -> Option<Task<(), (Solver, SolverRun)>> {
-        let (clip, index) = (self.solution()?.clip().clone(), self.transport.index());
+        let (in_use, index) = (self.masking()?, self.transport.index());
         let settings = self.history.settings.clone();
         Some(Task::spawn_in_parts(&self.ctx, move |monitor, outbox| {
-            let mut comparison = Comparison { clip, settings, index, reference: Vec::new() };
+            let mut comparison = Comparison { in_use, settings, index, reference: Vec::new() };
             comparison.fit_reference(monitor)?;
             let mut solvers = Solver::ALL.to_vec();
             // PCP can take minutes, and the others should not wait for it.
@@ -60,7 +63,7 @@ impl Session {
 }
 
 struct Comparison {
-    clip: Clip,
+    in_use: Masking,
     settings: Settings,
     index: usize,
     /// Frames, and their backgrounds after a long solve with slowly falling thresholds.
@@ -71,7 +74,7 @@ impl Comparison {
     fn solution(&self, solver: Solver, monitor: &dyn Monitor) -> anyhow::Result<Solution> {
         let mut settings = self.settings.clone();
         settings.choose_solver(solver);
-        Ok(Solution::new(&self.clip, settings, monitor)?)
+        Ok(Solution::new(self.in_use.0.clip(), settings, monitor)?)
     }
 
     fn fit_reference(&mut self, monitor: &dyn Monitor) -> anyhow::Result<()> {
@@ -79,7 +82,8 @@ impl Comparison {
         ensure!(self.settings.fit.model.is_none(), advice);
         let mut backgrounds = self.solution(Solver::Lrpca, monitor)?.backgrounds;
         backgrounds.fitter.iter_mut().for_each(|fitter| fitter.solve = slow_solve(1, 0.0));
-        let (background, mut reader) = (backgrounds.at(self.index, monitor)?, self.clip.reader()?);
+        let background = backgrounds.at(self.index, monitor)?;
+        let mut reader = backgrounds.clip().reader()?;
         let is_served = |&index: &usize| backgrounds.missing_segment(index).is_none();
         let served = Vec::from_iter((0..backgrounds.timeline().len()).filter(is_served));
         for &index in served.iter().step_by(served.len().div_ceil(PROBES).max(1)) {
@@ -93,10 +97,12 @@ impl Comparison {
         let solution = self.solution(solver, monitor)?;
         let distance = self.distance(&solution.backgrounds.at(self.index, monitor)?);
         let summary = solution.fit_at(self.index).expect("it has just been fitted").summary;
-        let score = Truth::beside(self.clip.source().path())
+        let score = Truth::beside(solution.clip().source().path())
             .map(|truth| truth.score(&solution.backgrounds, &solution.settings, None, monitor));
         let f_measure = score.transpose()?.map(|score| score.counts.f_measure());
-        Ok(Scores { summary, distance, f_measure })
+        let own = Masking(solution.into(), self.settings.mask.clone());
+        let agreement = own.agreement(&self.in_use, self.index, monitor)?;
+        Ok(Scores { summary, distance, agreement, f_measure })
     }
 
     fn distance(&self, background: &ModelBlend) -> f64 {

@@ -5,6 +5,7 @@
 //! starts or cancels work to close the gap.
 
 mod activity;
+mod agreement;
 mod comparison;
 mod history;
 mod jobs;
@@ -12,6 +13,7 @@ mod notices;
 mod panes;
 mod solution;
 mod split;
+mod stage;
 mod task;
 mod tile;
 mod transport;
@@ -25,12 +27,14 @@ use std::time::{Duration, Instant};
 use egui::Context;
 
 pub use activity::Activity;
+pub use agreement::{Agreement, Masking};
 pub use comparison::SolverRun;
 pub use history::History;
 pub use notices::{Notice, Notices, Severity};
 pub use panes::{CURRENT_COLOUR, DIFFERENCE_GAIN, ForegroundView, PINNED_COLOUR, Pane};
 pub use solution::{Solution, Stopped};
 pub use split::{Fitted, Quality, Split};
+pub use stage::{Geometry, Stage};
 pub use task::{Progress, Task, Workers};
 pub use tile::{Tile, Viewport};
 pub use transport::{Transport, frame_at};
@@ -147,7 +151,7 @@ impl Session {
     /// The index and figures of the frame on screen, if it has those of the settings in force.
     fn final_figures(&self) -> Option<(usize, FrameFigures)> {
         let fitted = self.shown.as_ref()?.current.fitted.as_ref()?;
-        let Recipe { solution, quality, mask, .. } = &fitted.recipe;
+        let Recipe { solution, quality, mask, .. } = fitted.recipe.as_ref()?;
         let is_current =
             Arc::ptr_eq(self.solution()?, solution) && *mask == self.history.settings.mask;
         (is_current && *quality == Quality::Final)
@@ -329,6 +333,13 @@ impl Session {
     }
 
     fn advance_viewer(&mut self, views: &PaneViews, notices: &mut Notices) {
+        self.take_shown(notices);
+        if self.request(views).is_some_and(|request| self.viewer.ask(request)) {
+            self.take_shown(notices);
+        }
+    }
+
+    fn take_shown(&mut self, notices: &mut Notices) {
         match self.viewer.latest() {
             Some(Ok(shown)) => self.shown = Some(shown),
             Some(Err(error)) if is_reindexed(&error) => self.viewer.asked = None,
@@ -337,9 +348,6 @@ impl Session {
                 notices.fail(error);
             }
             None => {}
-        }
-        if let Some(request) = self.request(views) {
-            self.viewer.ask(request);
         }
     }
 

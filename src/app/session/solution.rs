@@ -1,5 +1,6 @@
 //! The backgrounds that one choice of settings gives, fitted as the playhead needs them.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use egui::Context;
@@ -36,6 +37,17 @@ impl Solution {
 
     pub fn is_fitted_at(&self, index: usize) -> bool {
         self.backgrounds.missing_segment(index).is_none()
+    }
+
+    /// The frames around `index` that need no further fit.
+    pub fn fitted_around(&self, index: usize) -> Range<usize> {
+        /// In frames. Segments are much longer, so not every frame is asked about.
+        const STRIDE: usize = 32;
+        let frames = self.backgrounds.timeline().len();
+        let is_ready = |&index: &usize| self.is_fitted_at(index);
+        let before = (0..=index).rev().step_by(STRIDE).chain([0]).take_while(is_ready).last();
+        let after = (index..frames).step_by(STRIDE).chain([frames - 1]).take_while(is_ready).last();
+        before.zip(after).map_or(index..index, |(first, last)| first..last + 1)
     }
 
     /// The figures of the fit that serves a frame. A model from a file has none.

@@ -40,7 +40,7 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    fn has_background_of(&self, other: &Self) -> bool {
+    pub(super) fn has_background_of(&self, other: &Self) -> bool {
         Arc::ptr_eq(self.background.model(), other.background.model())
             && self.quality == other.quality
     }
@@ -62,7 +62,8 @@ pub struct Split {
 }
 
 pub struct Fitted {
-    pub recipe: Recipe,
+    /// A camera's frame has none.
+    pub recipe: Option<Recipe>,
     pub parts: SplitFrame,
     pub background: Arc<DynamicImage>,
     pub figures: FrameFigures,
@@ -122,9 +123,10 @@ impl Splitter {
         };
         let old = split.fitted.take();
         split.fitted = recipe.map(|recipe| match old {
-            Some(old) if old.recipe == *recipe => old,
+            Some(old) if old.recipe.as_ref() == Some(recipe) => old,
             old => {
-                let old = old.filter(|old| recipe.has_background_of(&old.recipe));
+                let is_alike = |its: &Recipe| recipe.has_background_of(its);
+                let old = old.filter(|old| old.recipe.as_ref().is_some_and(is_alike));
                 Arc::new(Fitted::new(&split.frame, recipe, old.as_deref()))
             }
         });
@@ -145,14 +147,18 @@ fn decode(reader: &mut ClipReader, index: usize, before: Option<usize>) -> Resul
 }
 
 impl Fitted {
+    pub fn quality(&self) -> Quality {
+        self.recipe.as_ref().map_or(Quality::Final, |recipe| recipe.quality)
+    }
+
     /// What gave the background, in a few words.
     pub fn method(&self) -> String {
-        if self.recipe.quality == Quality::Rough {
+        let Some(recipe) = self.recipe.as_ref().filter(|it| it.quality != Quality::Rough) else {
             return String::new();
-        }
-        let fit = &self.recipe.solution.settings.fit;
+        };
+        let fit = &recipe.solution.settings.fit;
         let source = if fit.model.is_some() { "saved model" } else { fit.solver.label() };
-        format!("{source}, rank {}", self.recipe.background.model().rank())
+        format!("{source}, rank {}", recipe.background.model().rank())
     }
 
     /// `old` has the same frame and background.
@@ -172,6 +178,7 @@ impl Fitted {
         let background = background.unwrap_or_else(|| parts.picture(Picture::Background).into());
         let figures = FrameFigures::of(&parts, &recipe.background, &masker);
         let boxes = parts.mask.objects.iter().take(MOST_BOXES).map(RleMask::bounds).collect();
-        Self { recipe: recipe.clone(), parts, background, figures, boxes, project_time, mask_time }
+        let recipe = Some(recipe.clone());
+        Self { recipe, parts, background, figures, boxes, project_time, mask_time }
     }
 }

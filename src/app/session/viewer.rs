@@ -1,15 +1,21 @@
 //! The thread that makes the panels' pictures. It skips to the latest request.
 
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
 
 use egui::Context;
 use rayon::prelude::*;
 
+use super::agreement::Agreement;
 use super::panes::{ForegroundView, Pane};
 use super::split::{Recipe, Split, Splitter};
 use super::task::{guarded, spawn_worker};
 use super::tile::{Tile, Viewport};
 use crate::subtract::Clip;
+
+/// A new mask that is ready within this time is waited for, so that it is drawn in the same screen
+/// frame as the control that changed it.
+const SCREEN_FRAME: Duration = Duration::from_millis(16);
 
 /// The panes on screen, and what each shows of its picture.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -35,6 +41,14 @@ pub(super) struct Request {
     pub is_playing: bool,
 }
 
+impl Request {
+    fn differs_only_in_mask(&self, other: &Self) -> bool {
+        let recipes = self.current.as_ref().zip(other.current.as_ref());
+        self.index == other.index
+            && recipes.is_some_and(|(own, its)| own.has_background_of(its) && own.mask != its.mask)
+    }
+}
+
 /// The nearest frame within `slack` that is decoded already or is a keyframe, or else `index`.
 pub(super) fn quickest_near(clip: &Clip, index: usize, slack: usize) -> usize {
     let Some(timeline) = clip.source().try_timeline() else { return index };
@@ -51,6 +65,8 @@ pub struct Shown {
     pub current: Split,
     pub pinned: Option<Split>,
     pub tiles: Vec<(Pane, Tile)>,
+    /// Of the current mask with the pinned one.
+    pub agreement: Option<Agreement>,
     view: ForegroundView,
 }
 
@@ -81,6 +97,8 @@ pub(super) struct Viewer {
     results: Receiver<anyhow::Result<Shown>>,
     /// The same request is not sent twice in a row.
     pub asked: Option<Request>,
+    /// Until when [`Self::latest`] waits for the answer to it.
+    awaited: Option<Instant>,
 }
 
 impl Viewer {
@@ -105,17 +123,23 @@ impl Viewer {
                 }
             }
         });
-        Self { requests, results, asked: None }
+        Self { requests, results, asked: None, awaited: None }
     }
 
-    pub fn ask(&mut self, request: Request) {
+    /// Returns whether the answer is worth waiting for.
+    pub fn ask(&mut self, request: Request) -> bool {
         if self.asked.as_ref() != Some(&request) {
+            let is_quick = self.asked.as_ref().is_some_and(|it| it.differs_only_in_mask(&request));
+            self.awaited = is_quick.then(|| Instant::now() + SCREEN_FRAME);
             _ = self.requests.send(self.asked.insert(request).clone());
         }
+        self.awaited.is_some()
     }
 
-    pub fn latest(&self) -> Option<anyhow::Result<Shown>> {
-        self.results.try_iter().last()
+    pub fn latest(&mut self) -> Option<anyhow::Result<Shown>> {
+        let patience = self.awaited.take().map(|it| it.saturating_duration_since(Instant::now()));
+        let awaited = patience.and_then(|patience| self.results.recv_timeout(patience).ok());
+        self.results.try_iter().last().or(awaited)
     }
 }
 
@@ -133,7 +157,9 @@ impl Painter {
         let split =
             |recipe: &Recipe| self.pinned.split(recipe.solution.clip(), *index, Some(recipe));
         let pinned = request.pinned.as_ref().map(split).transpose()?;
-        let mut shown = Shown { current, pinned, tiles: Vec::new(), view: views.view };
+        let both = current.fitted.as_ref().zip(pinned.as_ref().and_then(|it| it.fitted.as_ref()));
+        let agreement = both.map(|(own, its)| Agreement::of(&own.parts.mask, &its.parts.mask));
+        let mut shown = Shown { current, pinned, tiles: Vec::new(), agreement, view: views.view };
 
         let last = self.last.take();
         let tile_of = |&(pane, viewport): &(Pane, Viewport)| {

@@ -45,7 +45,7 @@ fn an_export_holds_what_was_shown_and_what_the_copied_command_writes() {
         user.key(key);
     }
     user.press(Modifiers::COMMAND, Key::E);
-    for output in ["Empty scene", "Activity", "Objects"] {
+    for output in ["Plate", "Activity", "Objects"] {
         user.harness.get_by_role_and_label(Role::CheckBox, output).click_accesskit();
     }
     user.enter("Folder", user.path("out"));
@@ -116,7 +116,7 @@ fn a_scan_and_an_export_fit_each_of_many_segments_once_wherever_the_playhead_is(
     user.wait_for_scan();
     user.go_to(11);
     user.click("What to learn from");
-    user.enter("Segment", "0.16s");
+    user.enter("Window", "0.16s");
     let counts = |user: &User| user.session().solution().unwrap().backgrounds.counts();
     user.wait_for_result();
     user.wait_until(|user| user.session().activity.is_complete() || counts(user).0 > SEGMENTS);

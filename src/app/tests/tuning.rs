@@ -14,7 +14,7 @@ fn a_mask_setting_redraws_with_no_new_solve_and_can_be_undone() {
     let mut user = User::at_work();
     user.go_to(13);
     let solution = Arc::clone(user.session().solution().unwrap());
-    user.slide("Smallest", 1000.0);
+    user.slide("Min area", 1000.0);
     user.wait_for_result();
     assert!(user.sees("0 objects"));
     user.press(Modifiers::COMMAND, Key::Z);
@@ -22,7 +22,7 @@ fn a_mask_setting_redraws_with_no_new_solve_and_can_be_undone() {
     user.wait_for_result();
     assert!(user.sees("1 object,"));
     assert!(Arc::ptr_eq(&solution, user.session().solution().unwrap()));
-    user.click("Reset objects");
+    user.click("Reset polarity");
     assert_eq!(user.settings(), &Settings::default());
 }
 
@@ -76,9 +76,9 @@ fn a_bad_value_is_refused_in_place_and_a_failed_solve_says_why() {
     user.enter("Size", "large");
     assert!(user.sees("Give ") && user.settings() == &Settings::default());
     user.click("What to learn from");
-    user.enter("Saved model", user.path("absent.model"));
+    user.enter("Model", user.path("absent.model"));
     user.wait_for("Cannot read the background model");
-    user.click("Reset saved model");
+    user.click("Reset model");
     user.wait_for_result();
 }
 
@@ -159,6 +159,11 @@ fn a_pinned_result_is_set_against_the_current_one() {
     });
     user.click("Compare");
     assert!(user.sees("darker, pinned both"));
+    // Of two equal boxes, one is left. Over the clip, 13 of 23 are.
+    let shown = user.session().shown().unwrap().agreement.unwrap();
+    assert!((shown.share() - 2.0 / 3.0).abs() < 0.01 && user.sees(&shown.text()));
+    user.wait_for("over 40 frames");
+    assert!(user.sees("72."));
     user.click("Go back");
     assert_eq!(user.settings(), &Settings::default());
 }
@@ -169,7 +174,7 @@ fn all_solvers_are_run_and_scored() {
     user.click("Compare");
     user.click("Run all solvers");
     user.wait_for("Run all solvers");
-    assert!(!user.sees("failed") && user.sees("Distance"));
+    assert!(!user.sees("failed") && user.sees("Agree") && user.sees("100.0%"));
     user.click_button("AltProj");
     assert_eq!(user.settings().fit.solver, Solver::AltProj);
 }

@@ -1,23 +1,13 @@
-//! The current result against a pinned one, and all solvers against one another.
+//! All solvers against one another.
 
 use egui::{Align, Button, Layout, Rect, Response, RichText, Ui, UiBuilder, vec2};
 
-use super::figures::{convergence_curve, convergence_plot, convergence_ui, iterations};
-use super::pane_area::Mode;
-use crate::app::Command;
-use crate::app::labels::label;
+use super::figures::{convergence_curve, convergence_plot, iterations};
 use crate::app::session::{Notices, Session, SolverRun, Task};
 use crate::app::widgets::{self, duration_text, hint};
 use crate::plot::PALETTE;
 use crate::rpca::Solver;
 use crate::subtract::Settings;
-use crate::subtract::settings::SETTINGS;
-
-const MODES: [(Mode, &str, &str); 3] = [
-    (Mode::Split, "Off", "Original, background and foreground"),
-    (Mode::CompareMasks, "Masks", "Both foregrounds, and where they differ"),
-    (Mode::CompareBackgrounds, "Backgrounds", "Both backgrounds, and their difference"),
-];
 
 #[derive(Default)]
 pub struct Compare {
@@ -68,10 +58,17 @@ impl Compare {
         let headings = [
             ("Time", "Of the solver alone, without sampling and emptying the scene"),
             ("Iter.", "Iterations after the start; * stopped before converging"),
-            ("Distance", "From the result of a long, slow solve: root mean square, in grey levels"),
+            (
+                "Dist.",
+                "Distance from the result of a long, slow solve: root mean square, in grey levels",
+            ),
+            (
+                "Agree",
+                "Agreement of the masks with those of the solver that was in use: the F-measure",
+            ),
             ("F", "F-measure of the masks against the clip's ground truth"),
         ];
-        let headings = &headings[..3 + usize::from(has_truth)];
+        let headings = &headings[..4 + usize::from(has_truth)];
         let mut row = Row::new(ui, headings.len());
         for (heading, help) in headings {
             row.cell(ui, RichText::new(*heading).weak()).on_hover_text(*help);
@@ -93,6 +90,7 @@ impl Compare {
                     row.cell(ui, duration_text(scores.summary.solve_seconds).into());
                     row.cell(ui, iterations(&scores.summary, "*").into());
                     row.cell(ui, format!("{:.3}", scores.distance).into());
+                    row.cell(ui, scores.agreement.text().into());
                     scores.f_measure.map(|score| row.cell(ui, format!("{score:.3}").into()));
                 }
             }
@@ -120,7 +118,7 @@ struct Row {
 }
 
 impl Row {
-    const NAME_WIDTH: f32 = 76.0;
+    const NAME_WIDTH: f32 = 68.0;
 
     fn new(ui: &mut Ui, cells: usize) -> Self {
         let (_, rect) = ui.allocate_space(vec2(ui.available_width(), 20.0));
@@ -139,42 +137,4 @@ impl Row {
         let (rect, layout) = (self.rect.with_max_x(right), Layout::right_to_left(Align::Center));
         ui.new_child(UiBuilder::new().max_rect(rect).layout(layout)).label(text.size(12.0))
     }
-}
-
-pub fn pinned_ui(ui: &mut Ui, session: &mut Session, mode: &mut Mode, queue: &mut Vec<Command>) {
-    widgets::caption(ui, "Against a pinned result");
-    let Some(pinned) = session.pinned().map(|(_, settings)| settings.clone()) else {
-        hint(ui, "Pin the result on screen, change any setting, and see the two side by side.");
-        let pin = ui.add_enabled(session.is_fitted(), Button::new(Command::Pin.label()));
-        return Command::Pin.attach(pin, queue);
-    };
-    widgets::segments(ui, mode, &MODES, Some(ui.available_width()));
-    let settings = &mut session.history.settings;
-    let changed = SETTINGS.iter().filter(|it| !["start", "end"].contains(&it.key));
-    let changed: Vec<_> = changed.filter(|it| (it.get)(&pinned) != (it.get)(settings)).collect();
-    if changed.is_empty() {
-        hint(ui, "The settings are still those of the pinned result. Change one under Tune.");
-    }
-    for setting in &changed {
-        let [before, now] =
-            [&pinned, settings].map(|settings| match (setting.get)(settings).as_slice() {
-                [] => "none".into(),
-                [value] if value.len() < 20 => value.clone(),
-                [value] if setting.names_file(value) => widgets::name_of(value.as_ref()),
-                values => values.len().to_string(),
-            });
-        widgets::fact(ui, &label(setting.key), format!("{now}, pinned {before}"));
-    }
-    ui.horizontal(|ui| {
-        let back = ui.add_enabled(!changed.is_empty(), Button::new("Go back"));
-        if back.on_hover_text("Use the pinned settings again").clicked() {
-            session.history.settings = pinned.with_marks_of(&session.history.settings);
-        }
-        Command::Pin.attach(ui.add_enabled(session.is_fitted(), Button::new("Pin current")), queue);
-        if ui.button("Unpin").clicked() {
-            session.unpin();
-        }
-    });
-    ui.add_space(4.0);
-    convergence_ui(ui, session);
 }

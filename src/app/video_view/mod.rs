@@ -1,21 +1,13 @@
 //! The window's view of a recording.
 
 mod compare;
-mod field;
 mod figures;
-mod layout;
-
 mod outlier_map;
-mod pane;
-mod pane_area;
-mod region_list;
-mod region_tool;
+mod pinned;
 mod status;
 mod timeline;
 mod train;
 mod transport;
-mod tuning;
-mod zoom;
 
 use std::path::{Path, PathBuf};
 
@@ -23,12 +15,11 @@ use anyhow::anyhow;
 use egui::{CentralPanel, Context, Frame, Margin, Panel, Rect, ScrollArea, Ui};
 
 use super::chooser::Purpose;
-use super::{Command, Shell, theme, widgets};
+use super::stage::{self, PaneArea};
+use super::{Command, Shell, controls, theme, widgets};
 use crate::app::session::{Session, Task};
-
 use crate::rpca::Solver;
 use crate::subtract::Settings;
-use pane_area::PaneArea;
 
 /// Narrower windows start without the figures.
 const WIDE_WINDOW: f32 = 1240.0;
@@ -47,6 +38,7 @@ pub struct VideoView {
     timeline: timeline::TimelineView,
     figures: figures::Figures,
     compare: compare::Compare,
+    pinned: pinned::Pinned,
     train: train::Train,
     tab: Tab,
     /// It ends with a note for the user.
@@ -73,6 +65,7 @@ impl VideoView {
             timeline: timeline::TimelineView::default(),
             figures: figures::Figures::default(),
             compare: compare::Compare::default(),
+            pinned: pinned::Pinned::default(),
             train: train::Train::default(),
             tab: Tab::Tune,
             saving: None,
@@ -92,9 +85,11 @@ impl VideoView {
             self.timeline.ui(ui, &mut self.session);
         });
         self.side_panels_ui(ui, shell);
+        // So that the pictures answer a control in the same screen frame.
+        self.advance(shell, is_exporting);
         let surround = Frame::new().fill(theme::surround(ui.visuals()));
         let panes = CentralPanel::default().frame(surround).show(ui, |ui| {
-            self.panes.ui(ui, &mut self.session, shell);
+            self.panes.ui(ui, &mut self.session.stage(), shell);
         });
         if !ui.input(|input| input.pointer.any_down()) && !ui.ctx().text_edit_focused() {
             self.session.history.settle();
@@ -108,6 +103,7 @@ impl VideoView {
             shell.notices.note(message);
         }
         self.compare.collect(&mut shell.notices);
+        self.pinned.collect(&mut shell.notices);
         self.train.collect(&mut shell.notices);
     }
 
@@ -142,9 +138,11 @@ impl VideoView {
         frame.show(ui, |ui| widgets::segments(ui, &mut self.tab, &tabs, width));
         let (session, queue) = (&mut self.session, &mut shell.commands);
         scrolled_ui(ui, self.tab, |ui| match self.tab {
-            Tab::Tune => tuning::ui(ui, session, &mut self.panes.regions, queue),
+            Tab::Tune => {
+                controls::ui(ui, &mut session.history.settings, &mut self.panes.regions, queue)
+            }
             Tab::Compare => {
-                compare::pinned_ui(ui, session, &mut self.panes.mode, queue);
+                self.pinned.ui(ui, session, &mut self.panes.mode, queue);
                 self.compare.ui(ui, session);
             }
             Tab::Train => self.train.ui(ui, session, &shell.folder),
@@ -159,7 +157,7 @@ impl VideoView {
             Command::ResetSettings => session.history.settings = Settings::default(),
             Command::Enlarge(panel) => panes.toggle_enlarged(panel),
             Command::NextForegroundView => {
-                shell.preferences.foreground = pane_area::view_after(shell.preferences.foreground);
+                shell.preferences.foreground = stage::view_after(shell.preferences.foreground);
             }
             Command::ZoomToFit => panes.zoom = Default::default(),
             Command::ActualSize => panes.zoom_by(panes.magnification.recip()),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Button, Slider, Ui};
 
-use super::field::{count_slider, row_ui, slider_ui};
+use crate::app::controls::field::{count_slider, row_ui, slider_ui};
 use crate::app::session::{CURRENT_COLOUR, Notices, Session, Task};
 use crate::app::widgets::{self, Curve, Curves};
 use crate::rpca::Solver;

@@ -10,7 +10,7 @@ use egui::{RichText, StrokeKind, TextureHandle, TextureId, TextureOptions, Ui, U
 use egui::{TextureFilter, Vec2, vec2};
 
 use crate::app::session::{CURRENT_COLOUR, DIFFERENCE_GAIN, PINNED_COLOUR};
-use crate::app::session::{Fitted, Pane, Quality, Session, Split, Tile};
+use crate::app::session::{Fitted, Pane, Quality, Split, Stage, Tile};
 use crate::app::theme;
 use crate::app::widgets::{counted, key_ui};
 
@@ -53,11 +53,13 @@ pub fn name(pane: Pane, is_comparing: bool) -> &'static str {
     }
 }
 
-pub fn title_ui(ui: &mut Ui, pane: Pane, is_comparing: bool, session: &Session) {
+pub fn title_ui(ui: &mut Ui, pane: Pane, is_comparing: bool, stage: &Stage) {
     ui.strong(name(pane, is_comparing));
-    let Some(fitted) = result_in(pane, session) else { return };
+    let Some(fitted) = result_in(pane, stage) else { return };
     let remark = match pane {
         Pane::MaskDifference => {
+            let agreement = stage.shown.and_then(|shown| shown.agreement);
+            agreement.map(|it| ui.label(format!("agree {}", it.text())));
             key_ui(ui, CURRENT_COLOUR, "current only");
             key_ui(ui, PINNED_COLOUR, "pinned only");
             "white in both".into()
@@ -72,13 +74,13 @@ pub fn title_ui(ui: &mut Ui, pane: Pane, is_comparing: bool, session: &Session) 
     ui.add(Label::new(RichText::new(remark).weak()).truncate());
 }
 
-fn result_in(pane: Pane, session: &Session) -> Option<&Fitted> {
-    session.shown()?.split(pane)?.fitted.as_deref().filter(|_| pane != Pane::Original)
+fn result_in<'a>(pane: Pane, stage: &Stage<'a>) -> Option<&'a Fitted> {
+    stage.shown?.split(pane)?.fitted.as_deref().filter(|_| pane != Pane::Original)
 }
 
 /// Marks a picture that an export would not give.
-pub fn caveat_ui(ui: &mut Ui, pane: Pane, picture: Rect, session: &Session) {
-    let (text, help) = match result_in(pane, session).map(|fitted| fitted.recipe.quality) {
+pub fn caveat_ui(ui: &mut Ui, pane: Pane, picture: Rect, stage: &Stage) {
+    let (text, help) = match result_in(pane, stage).map(Fitted::quality) {
         Some(Quality::Rough) => {
             ("Rough preview", "From a few frames, until the fit is done. It is never exported.")
         }
@@ -93,8 +95,8 @@ pub fn caveat_ui(ui: &mut Ui, pane: Pane, picture: Rect, session: &Session) {
     badge.show(ui, |ui| ui.colored_label(Color32::BLACK, text).on_hover_text(help));
 }
 
-pub fn why_empty(pane: Pane, session: &Session) -> &'static str {
-    match session.stopped() {
+pub fn why_empty(pane: Pane, stage: &Stage) -> &'static str {
+    match stage.stopped {
         _ if pane == Pane::Original => "Reading the frame…",
         Some(_) => "No background",
         None => "Finding the background…",

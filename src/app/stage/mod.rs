@@ -1,21 +1,26 @@
 //! The three panels, and the bar of tools above them.
 
+mod layout;
+mod pane;
+mod region_tool;
+mod zoom;
+
 use std::collections::HashMap;
 
 use egui::emath::RectTransform;
 use egui::{Align, Button, Layout, Margin, Panel, PointerButton, Pos2, Rect, Role, Sense, Ui};
-use egui::{Frame, Label, RichText, StrokeKind, UiBuilder, Vec2, WidgetInfo, pos2, vec2};
+use egui::{Frame, Label, RichText, StrokeKind, UiBuilder, WidgetInfo, pos2, vec2};
 
-use super::field;
-use super::layout::{self, HEADER};
-use super::pane::{self, Texture};
-use super::region_tool::RegionTool;
-use super::zoom::Zoom;
-use crate::app::session::{ForegroundView, Pane, PaneViews, Session, Stopped, Viewport};
+use crate::app::controls::field;
+use crate::app::session::{ForegroundView, Geometry, Pane, PaneViews, Stage, Stopped, Viewport};
 use crate::app::widgets::{self, Icon};
 use crate::app::{Command, Shell, labels};
 use crate::mask::RegionKind::{Exclude, Include};
-use crate::media::SourceInfo;
+use crate::subtract::Settings;
+use layout::HEADER;
+use pane::Texture;
+pub use region_tool::{RegionTool, colour_of};
+use zoom::Zoom;
 
 const UNIT: Rect = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
 const VIEWS: [(ForegroundView, &str, &str); 4] = [
@@ -75,35 +80,14 @@ pub struct PaneArea {
     textures: HashMap<Pane, Texture>,
 }
 
-/// The sizes of a recording's pictures.
-#[derive(Clone, Copy, Default)]
-struct Geometry {
-    pixels: Vec2,
-    source_pixels: Vec2,
-    aspect: f32,
-}
-
-impl Geometry {
-    fn of(info: &SourceInfo) -> Self {
-        let pixels = vec2(info.format.width as f32, info.format.height as f32);
-        let source_pixels = vec2(info.source_size.0 as f32, info.source_size.1 as f32);
-        Self { pixels, source_pixels, aspect: pixels.x / pixels.y * info.pixel_aspect as f32 }
-    }
-
-    /// From the source's pixels, in which regions are given, to the picture's place on screen.
-    fn to_screen(self, place: Rect) -> RectTransform {
-        RectTransform::from_to(Rect::from_min_size(Pos2::ZERO, self.source_pixels), place)
-    }
-}
-
 /// The controls that the message names are right below it, as the settings panel may be hidden.
-fn failure_ui(ui: &mut Ui, message: &str, session: &mut Session, queue: &mut Vec<Command>) {
+fn failure_ui(ui: &mut Ui, message: &str, settings: &mut Settings, queue: &mut Vec<Command>) {
     ui.set_min_width(ui.available_width());
     let text = RichText::new(labels::message(message)).color(ui.visuals().error_fg_color);
     ui.add(Label::new(text).wrap().selectable(true));
     ui.allocate_ui(vec2(300.0, 0.0), |ui| {
         for setting in labels::settings_in(message) {
-            field::ui(ui, &mut session.history.settings, setting.key, queue);
+            field::ui(ui, settings, setting.key, queue);
         }
     });
 }
@@ -117,24 +101,24 @@ impl PaneArea {
         self.wanted_zoom = Some(factor).filter(|factor| factor.is_finite());
     }
 
-    pub fn ui(&mut self, ui: &mut Ui, session: &mut Session, shell: &mut Shell) {
+    pub fn ui(&mut self, ui: &mut Ui, stage: &mut Stage, shell: &mut Shell) {
         let frame = Frame::side_top_panel(ui.style()).inner_margin(Margin::symmetric(8, 0));
         Panel::top("tools").frame(frame).exact_size(34.0).resizable(false).show(ui, |ui| {
             ui.horizontal_centered(|ui| self.tools_ui(ui, shell));
         });
-        if let Some(Stopped::Failed(message)) = session.stopped().cloned() {
+        if let Some(Stopped::Failed(message)) = &stage.stopped {
             let frame = Frame::new().fill(ui.visuals().faint_bg_color).inner_margin(8);
-            frame.show(ui, |ui| failure_ui(ui, &message, session, &mut shell.commands));
+            frame.show(ui, |ui| failure_ui(ui, message, stage.settings, &mut shell.commands));
         }
-        if session.pinned().is_none() {
+        if stage.pinned.is_none() {
             self.mode = Mode::Split;
         }
         let room = ui.available_rect_before_wrap();
-        let Some(geometry) = session.clip().map(|clip| Geometry::of(clip.source().info())) else {
+        let Some(geometry) = stage.geometry else {
             return pane::message(
                 ui,
                 room,
-                session.stopped().map_or("Opening…", |_| "Not open yet"),
+                stage.stopped.as_ref().map_or("Opening…", |_| "Not open yet"),
             );
         };
 
@@ -150,10 +134,10 @@ impl PaneArea {
         if let Some(factor) = self.wanted_zoom.take() {
             self.zoom_at(factor, largest.center(), largest);
         }
-        self.regions.take_keys(ui.ctx(), &mut session.history.settings.mask.regions);
+        self.regions.take_keys(ui.ctx(), &mut stage.settings.mask.regions);
         let probe = self.probe.take();
         for &(panel, cell) in &cells {
-            self.interact(ui, panel, body(cell), session);
+            self.interact(ui, panel, body(cell), stage);
         }
         let width_px = self.place(largest).width() * ui.pixels_per_point();
         let magnification =
@@ -165,8 +149,8 @@ impl PaneArea {
 
         self.views = PaneViews { panes: Vec::new(), view: shell.preferences.foreground };
         for &(panel, cell) in &cells {
-            self.header_ui(ui, panel, cell.with_max_y(cell.top() + HEADER), session);
-            self.paint(ui, self.mode.panes()[panel], body(cell), session);
+            self.header_ui(ui, panel, cell.with_max_y(cell.top() + HEADER), stage);
+            self.paint(ui, self.mode.panes()[panel], body(cell), stage);
         }
         self.textures.retain(|pane, _| self.mode.panes().contains(pane));
         self.regions.hint_ui(ui, room.with_max_y(room.top() + HEADER));
@@ -201,12 +185,12 @@ impl PaneArea {
         });
     }
 
-    fn interact(&mut self, ui: &mut Ui, panel: usize, body: Rect, session: &mut Session) {
+    fn interact(&mut self, ui: &mut Ui, panel: usize, body: Rect, stage: &mut Stage) {
         let response =
             ui.interact(body, egui::Id::unique(("panel", panel)), Sense::click_and_drag());
         let name = pane::name(self.mode.panes()[panel], self.mode != Mode::Split);
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("Picture: {name}")));
-        let regions = &mut session.history.settings.mask.regions;
+        let regions = &mut stage.settings.mask.regions;
         let to_screen = self.geometry.to_screen(self.place(body));
         let is_taken = self.regions.interact(&response, to_screen, regions);
         if response.dragged() && !(is_taken && response.dragged_by(PointerButton::Primary)) {
@@ -227,7 +211,7 @@ impl PaneArea {
         }
     }
 
-    fn header_ui(&mut self, ui: &mut Ui, panel: usize, strip: Rect, session: &Session) {
+    fn header_ui(&mut self, ui: &mut Ui, panel: usize, strip: Rect, stage: &Stage) {
         ui.painter().rect_filled(strip, 0.0, ui.visuals().faint_bg_color);
         let builder =
             UiBuilder::new().id_salt(panel).max_rect(strip.with_min_x(strip.left() + 8.0));
@@ -242,11 +226,11 @@ impl PaneArea {
         }
         widgets::from_left(ui, |ui| {
             ui.shrink_clip_rect(ui.max_rect());
-            pane::title_ui(ui, pane, is_comparing, session);
+            pane::title_ui(ui, pane, is_comparing, stage);
         });
     }
 
-    fn paint(&mut self, ui: &mut Ui, pane: Pane, body: Rect, session: &Session) {
+    fn paint(&mut self, ui: &mut Ui, pane: Pane, body: Rect, stage: &Stage) {
         let (painter, place) = (ui.painter_at(body), self.place(body));
         let viewport = Viewport {
             visible: RectTransform::from_to(place, UNIT).transform_rect(body).intersect(UNIT),
@@ -255,10 +239,10 @@ impl PaneArea {
         };
         self.views.panes.push((pane, viewport));
 
-        let shown = session.shown();
+        let shown = stage.shown;
         let Some((shown, tile)) = shown.and_then(|it| Some((it, it.tile(pane)?))) else {
             painter.rect_filled(place, 0.0, ui.visuals().faint_bg_color.gamma_multiply(0.5));
-            return pane::message(ui, place.intersect(body), pane::why_empty(pane, session));
+            return pane::message(ui, place.intersect(body), pane::why_empty(pane, stage));
         };
         let texture = self.textures.entry(pane).or_insert_with(|| Texture::new(ui.ctx(), tile));
         let covered = RectTransform::from_to(UNIT, place).transform_rect(tile.place);
@@ -270,12 +254,12 @@ impl PaneArea {
         {
             shown.split(pane).inspect(|split| pane::boxes(&painter, place, split));
         }
-        let (tool, settings) = match session.pinned().filter(|_| pane.is_pinned()) {
-            Some((_, pinned)) => (&RegionTool::default(), pinned),
-            None => (&self.regions, &session.history.settings),
+        let (tool, settings) = match stage.pinned.filter(|_| pane.is_pinned()) {
+            Some(pinned) => (&RegionTool::default(), pinned),
+            None => (&self.regions, &*stage.settings),
         };
         tool.paint(&painter, self.geometry.to_screen(place), &settings.mask.regions, self.probe);
-        pane::caveat_ui(ui, pane, place.intersect(body), session);
+        pane::caveat_ui(ui, pane, place.intersect(body), stage);
         if let Some(probe) = self.probe {
             let is_hovered = ui.rect_contains_pointer(body);
             pane::crosshair(&painter, place, probe, self.geometry.pixels, is_hovered);

@@ -3,8 +3,8 @@
 use egui::{Id, Role, Sense, Stroke, Ui, WidgetInfo, vec2};
 
 use super::field;
-use super::region_tool::{RegionTool, colour_of};
 use crate::app::Command;
+use crate::app::stage::{RegionTool, colour_of};
 use crate::app::widgets::{self, Icon};
 use crate::mask::{Region, RegionKind};
 
