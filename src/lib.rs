@@ -4,6 +4,7 @@
 //! |---|---|
 //! | make masks of frames in memory | [`FrameView`], [`Background`], [`Split::mask`] |
 //! | make masks, tables and videos of a file | [`Subtraction`] with [`Settings`] |
+//! | do the same job on frames that you supply by index | [`Recording`] |
 //! | split a matrix into a low-rank and a sparse part | [`solve`] |
 //! | find robust principal components of a table | [`Robpca`] |
 //!
@@ -38,6 +39,8 @@ mod app;
 mod background;
 #[cfg(feature = "cli")]
 mod batch;
+#[doc(hidden)]
+pub mod bindings;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(feature = "cli")]
@@ -73,11 +76,13 @@ pub use background::{
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use mask::{Mask, MaskError, MaskSettings, Polarity, Region, RegionKind};
-pub use objects::Object;
+pub use objects::{Moment, Object, TrackPoint};
 pub use progress::{Iteration, Monitor, Silent};
 pub use robpca::{Directions, PrincipalComponents, Robpca, RobpcaError};
 pub use rpca::{
     Decomposition, Element, Matrix, Parameter, Schedule, ScheduleError, SolveError, SolveOptions,
     Solver, Stop, Verdict, solve,
 };
-pub use subtract::{Output, Report, Settings, SettingsError, SubtractError, Subtraction};
+pub use subtract::{
+    Output, Recording, Report, Settings, SettingsError, SubtractError, Subtraction,
+};

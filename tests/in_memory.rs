@@ -2,8 +2,8 @@
 
 use backplate::{
     Background, BackgroundError, BackgroundSettings, FrameError, FrameView, MaskError,
-    MaskSettings, ModelFileError, Output, Pixels, Region, RegionKind, Rows, Settings, Silent,
-    Subtraction, YuvCoding,
+    MaskSettings, ModelFileError, Output, Pixels, Recording, Region, RegionKind, Rows, Settings,
+    Silent, Subtraction, YuvCoding,
 };
 
 const WIDTH: usize = 97;
@@ -72,6 +72,52 @@ fn masks_and_models_equal_those_of_a_subtraction_of_the_same_pixels() {
         assert!(written.contains(&255));
         assert!(mask_of(&background, FrameView::rgb(frame, WIDTH, HEIGHT)).to_bytes() == written);
     }
+}
+
+#[test]
+fn a_recording_of_several_segments_has_the_masks_of_a_subtraction() {
+    const LONG: usize = 150;
+    let dimming = |step: usize| {
+        let dim = move |level: u8| (usize::from(level) * (300 - step) / 300) as u8;
+        Vec::from_iter(rgb(step % FRAMES).into_iter().map(dim))
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str, step: usize| folder.path().join(format!("{name}/{step}.png"));
+    std::fs::create_dir(folder.path().join("in")).unwrap();
+    for step in 0..LONG {
+        let picture = image::RgbImage::from_raw(WIDTH as u32, HEIGHT as u32, dimming(step));
+        picture.unwrap().save(path("in", step)).unwrap();
+    }
+    let mut settings = Settings::default();
+    for (key, value) in [("window", "2s"), ("size", "80x50"), ("start", "5"), ("threshold", "1")] {
+        settings.set(key, value).unwrap();
+    }
+    let job = Subtraction::new(folder.path().join("in"), settings.clone());
+    job.output(Output::Masks, folder.path().join("masks")).run(&Silent).unwrap();
+
+    let read = move |step| std::io::Result::Ok(Pixels::Rgb8(dimming(step)));
+    let mut steps = Vec::new();
+    let compare = |step, mask: &backplate::Mask| {
+        let written = image::open(path("masks", step)).unwrap().into_bytes();
+        assert!(written.contains(&255) && mask.to_bytes() == written);
+        steps.push(step);
+    };
+    Recording::new(LONG, (WIDTH, HEIGHT), read).masks(&settings, &Silent, compare).unwrap();
+    assert_eq!(steps, Vec::from_iter(4..LONG));
+}
+
+#[test]
+fn a_recording_names_the_frame_that_is_wrong() {
+    let refusal = |count, odd_one: Result<Pixels, &'static str>| {
+        let read =
+            move |step| if step == 6 { odd_one.clone() } else { Ok(Pixels::Grey8(grey(step))) };
+        let recording = Recording::new(count, (WIDTH, HEIGHT), read);
+        recording.masks(&Settings::default(), &Silent, |_, _| {}).unwrap_err().to_string()
+    };
+    assert_eq!(refusal(9, Err("unplugged")), "cannot read the recording: frame 7: unplugged");
+    assert!(refusal(9, Ok(Pixels::Grey8(vec![0; 5]))).contains("frame 7: a plane has 5 samples"));
+    assert!(refusal(9, Ok(Pixels::Rgb8(rgb(0)))).contains("frame 7: it has another kind of pixel"));
+    assert!(refusal(0, Err("")).contains("it has 0 frames"));
 }
 
 #[test]

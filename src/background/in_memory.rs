@@ -8,7 +8,7 @@ use super::fit::fit;
 use super::fitting::FitOptions;
 use super::levels::scattered;
 use super::model::Model;
-use super::sample::{FrameSample, default_sample_size};
+use super::sample::FrameSample;
 use super::state::Estimate;
 use super::store::ModelFileError;
 use crate::image::{Depth, Format, Frame, FrameView, Pixels, Planes};
@@ -81,7 +81,7 @@ pub enum BackgroundError {
 /// and loads as a model.
 #[derive(Debug, Clone)]
 pub struct Background {
-    model: Model,
+    pub(crate) model: Model,
     stabilize: Stabilize,
 }
 
@@ -94,19 +94,23 @@ pub struct Split {
 }
 
 impl Background {
-    /// Fits a sample of `frames`, which must be in order of time. The work runs on rayon's current
-    /// pool.
-    pub fn fit(
+    pub(crate) fn of(model: Model, stabilize: Stabilize) -> Self {
+        Self { model: model.frozen(), stabilize }
+    }
+
+    /// Fits up to `count` of the frames. [`Background::fit`] takes that from `subtract`'s budget.
+    pub(crate) fn fit_sample(
         frames: &[FrameView],
+        count: usize,
         settings: &BackgroundSettings,
         monitor: &dyn Monitor,
     ) -> Result<Self, BackgroundError> {
         let BackgroundSettings { solver, rank, stabilize, plain, .. } = *settings;
-        let first = frames.first().filter(|_| settings.sample != Some(0));
+        let first = frames.first().filter(|_| count > 0);
         let format = *first.ok_or(BackgroundError::NoFrames)?.format();
-        frames.iter().try_for_each(|frame| check_like(frame, &format))?;
+        frames.iter().try_for_each(|frame| check_like(frame.format(), &format))?;
 
-        let count = settings.sample.unwrap_or(default_sample_size(&format)).min(frames.len());
+        let count = count.min(frames.len());
         let mut sample = FrameSample::new(format, count, 0);
         for (column, index) in scattered(frames.len(), count, 0).enumerate() {
             sample.set(column, &numbered(index, frames[index].to_planes().recoded(&format)));
@@ -115,16 +119,24 @@ impl Background {
         let solve = SolveOptions { solver, schedule, ..SolveOptions::new(1) };
         let segment_s = 0.0..frames.len() as f64;
         let options = FitOptions { solve, rank, plain, stabilize, absorb_after_s: None, segment_s };
-        Ok(Self { model: fit(sample, &options, monitor)?.model.frozen(), stabilize })
+        Ok(Self::of(fit(sample, &options, monitor)?.model, stabilize))
     }
 
     /// Finds the background of any frame of the scene. Frames can be split in any order, and on
     /// several threads at once. Grey, RGB and YUV are converted to what the model was fitted to.
     pub fn split(&self, frame: &FrameView) -> Result<Split, BackgroundError> {
+        self.split_planes(frame.to_planes(), self.stabilize)
+    }
+
+    pub(crate) fn split_planes(
+        &self,
+        planes: Planes,
+        stabilize: Stabilize,
+    ) -> Result<Split, BackgroundError> {
         let (format, plain) = (self.model.format(), self.model.is_plain());
-        check_like(frame, format)?;
-        let frame = numbered(0, frame.to_planes().recoded(format));
-        let estimate = self.model.estimate(&frame, self.stabilize);
+        check_like(&planes.format, format)?;
+        let frame = numbered(0, planes.recoded(format));
+        let estimate = self.model.estimate(&frame, stabilize);
         Ok(Split { frame: frame.planes, estimate, plain })
     }
 
@@ -152,7 +164,11 @@ impl Background {
     /// Reads a model that this or an earlier release saved. It aligns frames as [`Stabilize::Auto`]
     /// does.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, ModelFileError> {
-        Ok(Self { model: Model::read(std::fs::File::open(path)?)?, stabilize: Stabilize::Auto })
+        Self::read(std::fs::File::open(path)?)
+    }
+
+    pub(crate) fn read(file: impl io::Read) -> Result<Self, ModelFileError> {
+        Ok(Self::of(Model::read(file)?, Stabilize::Auto))
     }
 }
 
@@ -168,13 +184,13 @@ fn numbered(index: usize, planes: Planes) -> Frame {
     Frame { index, time_s: index as f64, planes, exact: None }
 }
 
-fn check_like(frame: &FrameView, like: &Format) -> Result<(), BackgroundError> {
-    let [expected, found] = [like, frame.format()].map(|format| (format.width, format.height));
+fn check_like(frame: &Format, like: &Format) -> Result<(), BackgroundError> {
+    let [expected, found] = [like, frame].map(|format| (format.width, format.height));
     if expected != found {
         return Err(BackgroundError::OtherSize { expected, found });
     }
     let bits = |format: &Format| if format.depth == Depth::Eight { 8 } else { 16 };
-    match [like, frame.format()].map(bits) {
+    match [like, frame].map(bits) {
         [expected, found] if expected != found => {
             Err(BackgroundError::OtherDepth { expected, found })
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::progress::{Iteration, Monitor};
 use crate::rpca::{
-    Decomposition, Matrix, Reference, SolveError, SolveOptions, Stop, Truth, solve_against,
+    Decomposition, Matrix, Reference, SolveError, SolveOptions, Truth, solve_against,
 };
 use crate::table::{DenseMatrix, Values};
 
@@ -40,7 +40,7 @@ impl Solution {
         let outliers = parts.sparse(view(&y)?)?.iter().filter(|&&value| value != 0.0).count();
         let failure = parts.verdict().and_then(|verdict| verdict.warning.clone());
         let warning = failure.or_else(|| {
-            missed_tolerance(&options, parts.stop()).inspect(|warning| monitor.warning(warning))
+            options.missed_tolerance(parts.stop()).inspect(|warning| monitor.warning(warning))
         });
         Ok(Self {
             sparse_share: outliers as f64 / (entries - missing) as f64,
@@ -69,19 +69,6 @@ fn view(matrix: &DenseMatrix) -> Result<Matrix<'_>, SolveError> {
         Values::F32(values) => Matrix::new(values, matrix.rows, matrix.columns),
         Values::F64(values) => Matrix::new(values, matrix.rows, matrix.columns),
     }
-}
-
-/// The solver itself warns only of a failed verdict.
-fn missed_tolerance(options: &SolveOptions, stop: Stop) -> Option<String> {
-    let remedy = match stop {
-        _ if options.tolerance == Some(0.0) => return None,
-        Stop::Stalled => {
-            "raise the setting `rank`, or give the setting `noise` if every entry is noisy"
-        }
-        Stop::IterationLimit => "raise the setting `iterations`",
-        _ => return None,
-    };
-    Some(format!("{} did not reach its tolerance, as {stop}: {remedy}", options.solver.label()))
 }
 
 /// Shows a solver's iterations as progress.

@@ -1,5 +1,7 @@
 //! Frames that borrow the caller's pixels.
 
+use image::DynamicImage;
+
 use super::colour::{image_of, samples_of};
 use super::frame::{ColourMatrix, Depth, Format, Planes, Sample, Samples};
 
@@ -174,6 +176,28 @@ impl<'a> FrameView<'a> {
 
     /// The frame in the working colour space.
     pub(crate) fn to_planes(&self) -> Planes {
+        if self.is_rgb() {
+            Planes::from_image(&self.to_image(), false)
+        } else {
+            Planes { format: self.format, samples: self.packed() }
+        }
+    }
+
+    /// The frame in grey or RGB.
+    pub(crate) fn to_image(&self) -> DynamicImage {
+        if self.planes.len() == 1 {
+            image_of(self.packed(), (self.format.width, self.format.height))
+        } else {
+            self.to_planes().to_image()
+        }
+    }
+
+    fn is_rgb(&self) -> bool {
+        self.format.colour && self.planes.len() == 1
+    }
+
+    /// Its samples with no padding.
+    fn packed(&self) -> Samples {
         let mut samples = match self.format.depth {
             Depth::Eight => Samples::U8(Vec::new()),
             Depth::Sixteen => Samples::U16(Vec::new()),
@@ -186,15 +210,12 @@ impl<'a> FrameView<'a> {
                 _ => unreachable!("the planes have one depth"),
             }
         }
-        if self.format.colour && self.planes.len() == 1 {
-            Planes::from_image(&image_of(samples, (self.format.width, self.format.height)), false)
-        } else {
-            Planes { format: self.format, samples }
-        }
+        samples
     }
 }
 
-/// A picture that the library made: rows with no padding, of the depth and kind that were fitted.
+/// A picture in rows with no padding. Those that the library makes have the depth and kind that were
+/// fitted.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Pixels {
@@ -209,6 +230,25 @@ pub enum Pixels {
 }
 
 impl Pixels {
+    /// Borrows it as a frame of this width and height.
+    pub fn view(&self, width: usize, height: usize) -> Result<FrameView<'_>, FrameError> {
+        match self {
+            Self::Grey8(samples) => FrameView::grey(samples, width, height),
+            Self::Grey16(samples) => FrameView::grey(samples, width, height),
+            Self::Rgb8(samples) => FrameView::rgb(samples, width, height),
+            Self::Rgb16(samples) => FrameView::rgb(samples, width, height),
+        }
+    }
+
+    pub(crate) fn into_image(self, size: (usize, usize)) -> Result<DynamicImage, FrameError> {
+        self.view(size.0, size.1)?;
+        let samples = match self {
+            Self::Grey8(samples) | Self::Rgb8(samples) => Samples::U8(samples),
+            Self::Grey16(samples) | Self::Rgb16(samples) => Samples::U16(samples),
+        };
+        Ok(image_of(samples, size))
+    }
+
     pub(crate) fn of(planes: &Planes) -> Self {
         match samples_of(planes.to_image()) {
             (Samples::U8(samples), 1) => Self::Grey8(samples),

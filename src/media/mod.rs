@@ -10,6 +10,7 @@ mod search;
 mod sink;
 mod source;
 mod stills;
+mod supplied;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -19,11 +20,14 @@ mod video;
 pub use damage::Damage;
 pub use error::MediaError;
 pub use info::{DEFAULT_FPS, ReadOptions, SourceInfo};
+pub use resize::resize;
 pub use search::recordings_in;
 #[cfg(feature = "video")]
 pub use sink::ClipFolder;
 pub use sink::{Finished, Prepared, Sink, SinkSpec, Stamp, encode_jpeg, encode_png};
 pub use source::{Reader, Source};
+pub use stills::Scale;
+pub use supplied::SuppliedFrames;
 pub use timeline::Timeline;
 
 /// Stops FFmpeg's own messages on standard error, for the whole process. Only a program should

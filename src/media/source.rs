@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::error::check_size;
 use super::fingerprint::Fingerprint;
 use super::index::{Access, Cursor, Index, Indexer};
-use super::{Damage, MediaError, ReadOptions, SourceInfo, Timeline, stills};
+use super::{Damage, MediaError, ReadOptions, SourceInfo, SuppliedFrames, Timeline, stills};
 use crate::image::Frame;
 use crate::progress::{Monitor, Silent};
 
@@ -18,6 +18,8 @@ struct Shared {
     indexer: Arc<Indexer>,
     /// Of each of [`Source::files`], when it was opened.
     fingerprints: Vec<Fingerprint>,
+    /// The frames, if no file holds them.
+    supplied: Option<SuppliedFrames>,
 }
 
 impl Drop for Shared {
@@ -71,7 +73,40 @@ impl Source {
             files => files.iter().map(|file| Fingerprint::of(file)).collect(),
         };
         let indexer = Indexer::start(path.into(), footage);
-        Ok(Self(Arc::new(Shared { path: path.into(), info, indexer, fingerprints })))
+        Ok(Self(Arc::new(Shared {
+            path: path.into(),
+            info,
+            indexer,
+            fingerprints,
+            supplied: None,
+        })))
+    }
+
+    /// Reads the first frame. Its path is only a name for messages.
+    pub fn supplied(frames: &SuppliedFrames, options: &ReadOptions) -> Result<Self, MediaError> {
+        let path = SuppliedFrames::name();
+        options.size.map(|size| check_size(path, size)).transpose()?;
+        let (footage, info) = frames.open(options)?;
+        let (indexer, supplied) = (Indexer::start(path.into(), footage), Some(frames.clone()));
+        Ok(Self(Arc::new(Shared {
+            path: path.into(),
+            info,
+            indexer,
+            fingerprints: vec![],
+            supplied,
+        })))
+    }
+
+    /// The same footage, delivered in another way.
+    pub fn reopen(&self, options: &ReadOptions) -> Result<Self, MediaError> {
+        match &self.0.supplied {
+            Some(frames) => Self::supplied(frames, options),
+            None => Self::open(&self.0.path, options),
+        }
+    }
+
+    pub fn is_supplied(&self) -> bool {
+        self.0.supplied.is_some()
     }
 
     /// The images of a folder, or else the one file.

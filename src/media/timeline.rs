@@ -15,6 +15,11 @@ impl Timeline {
         Self { times_s, duration_s, keyframes }
     }
 
+    /// Frames at a constant rate, each of which can be read on its own.
+    pub fn even(frames: usize, fps: f64) -> Self {
+        Self::new((0..frames).map(|index| index as f64 / fps).collect(), fps, (0..frames).collect())
+    }
+
     pub fn len(&self) -> usize {
         self.times_s.len()
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Parameter, Schedule, SolveError, Solver};
+use super::{Parameter, Schedule, SolveError, Solver, Stop};
 
 /// More iterations than any solver here can use.
 const MAX_ITERATIONS: usize = 1_000_000;
@@ -86,6 +86,19 @@ impl SolveOptions {
             }
         }
         Ok(())
+    }
+
+    /// The warning for a solve that stopped short. The solver itself warns only of a failed verdict.
+    pub(crate) fn missed_tolerance(&self, stop: Stop) -> Option<String> {
+        let remedy = match stop {
+            _ if self.tolerance == Some(0.0) => return None,
+            Stop::Stalled => {
+                "raise the setting `rank`, or give the setting `noise` if every entry is noisy"
+            }
+            Stop::IterationLimit => "raise the setting `iterations`",
+            _ => return None,
+        };
+        Some(format!("{} did not reach its tolerance, as {stop}: {remedy}", self.solver.label()))
     }
 
     pub(crate) fn value(&self, parameter: &Parameter) -> f64 {

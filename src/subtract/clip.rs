@@ -9,7 +9,7 @@ use super::Error;
 use super::settings::{Position, Settings};
 use crate::background::Model;
 use crate::image::{Format, Frame};
-use crate::media::{ReadOptions, Reader, Source};
+use crate::media::{MediaError, ReadOptions, Reader, Source};
 use crate::progress::Monitor;
 
 /// Stepping backwards needs the last few frames seen, however large the sample is.
@@ -42,15 +42,23 @@ impl PartialEq for Clip {
 impl Clip {
     /// Of the settings, it depends on `input`, `fit.model` and `fit.plain`.
     pub fn open(path: &Path, settings: &Settings, exact: bool) -> Result<Self, Error> {
+        Self::open_with(|options| Source::open(path, options), settings, exact)
+    }
+
+    pub(super) fn open_with(
+        open: impl Fn(&ReadOptions) -> Result<Source, MediaError>,
+        settings: &Settings,
+        exact: bool,
+    ) -> Result<Self, Error> {
         let mut options = settings.input.clone();
         if let Some(model) = &settings.fit.model {
             options.like = Some(*load_model(model)?.format());
         } else if settings.fit.plain && options.grey {
             // Converting a limited range after the solve would add one to the rank of X.
-            let format = Source::open(path, &options)?.info().format;
+            let format = open(&options)?.info().format;
             options.like = Some(Format { full_range: true, ..format });
         }
-        Self::open_as(path, &options, exact)
+        Ok(Self { source: open(&options)?, exact, cache: Arc::default() })
     }
 
     pub(super) fn open_as(path: &Path, options: &ReadOptions, exact: bool) -> Result<Self, Error> {
@@ -112,7 +120,7 @@ impl Clip {
     }
 }
 
-pub(super) fn load_model(path: &Path) -> Result<Model, Error> {
+pub fn load_model(path: &Path) -> Result<Model, Error> {
     let model = std::fs::File::open(path).map_err(Into::into).and_then(Model::read);
     model.map_err(|cause| Error::ModelFile { path: path.into(), cause })
 }

@@ -12,16 +12,19 @@ mod heap;
 mod job;
 pub mod pictures;
 mod plan;
+mod recording;
 pub mod settings;
 #[cfg(test)]
 mod tests;
 
 pub use backgrounds::{Backgrounds, ModelBlend, SegmentFit, Use};
 pub use camera_watch::CameraWatch;
-pub use clip::Clip;
+pub use clip::{Clip, load_model};
 pub use error::{Error, despite_reindexing};
 pub use export::{Output, Report, Targets};
 pub use frames::SplitFrame;
+pub use heap::release_freed;
 pub use job::{SubtractError, Subtraction};
 pub use pictures::Picture;
+pub use recording::Recording;
 pub use settings::{Settings, SettingsError};

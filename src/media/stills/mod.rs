@@ -26,6 +26,7 @@ use crate::image::Format;
 use cursor::{StillsCursor, map_on_threads};
 use fault::Fault;
 use file::sniff;
+pub use scale::Scale;
 use sequence::{Sequence, Store};
 
 pub fn is_array(path: &Path) -> bool {

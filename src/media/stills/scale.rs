@@ -2,6 +2,10 @@
 
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
+
+/// The pages, spread evenly over the footage, from which its scale is measured.
+const PAGES_MEASURED: usize = 32;
 const PROBES_PER_PAGE: usize = 16_384;
 /// The share of the values, at each end, that lies outside the bulk.
 const TAIL: f64 = 0.01;
@@ -18,6 +22,8 @@ fn is_marker(value: f32) -> bool {
     NINES.contains(&value) || LIMITS.contains(&value) || value.abs() == 1e20 || value.abs() >= 1e30
 }
 
+/// Maps values to 16 bits.
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Scale {
     black: f32,
     white: f32,
@@ -29,9 +35,24 @@ pub struct Scale {
 }
 
 impl Scale {
+    /// Measures some of `count` pages, which is at least one.
+    pub fn of_pages(count: usize, values_of: impl FnMut(usize) -> Option<Vec<f32>>) -> Self {
+        Self::measure((0..count).step_by(count.div_ceil(PAGES_MEASURED)).filter_map(values_of))
+    }
+
+    /// For values whose range is known.
+    pub fn spanning(black: f32, white: f32) -> Self {
+        Self { black, white, plausible: black..=white, fill: black }
+    }
+
+    /// The values that become 0 and 65535.
+    pub fn ends(&self) -> (f32, f32) {
+        (self.black, self.white)
+    }
+
     /// Spans zero and the values of `pages`, less the missing and the extreme ones. The ends are
     /// rounded outwards to powers of two, which leaves room for the pages that were not measured.
-    pub fn measure(pages: impl Iterator<Item = Vec<f32>>) -> Self {
+    fn measure(pages: impl Iterator<Item = Vec<f32>>) -> Self {
         let mut values = Vec::new();
         for mut page in pages {
             page.retain(|&value| value.is_finite() && !is_marker(value));
@@ -61,6 +82,7 @@ impl Scale {
         Self { black, white, plausible: low..=high, fill: dark }
     }
 
+    /// Values beyond the ends are clipped.
     pub fn apply(&self, values: &[f32]) -> Vec<u16> {
         let scale = |&value: &f32| {
             let is_missing =

@@ -14,9 +14,6 @@ use super::{file, tiff};
 use crate::image::{Samples, image_of};
 use crate::media::ReadOptions;
 
-/// The pictures, spread evenly over the footage, from which its scale is measured.
-const PICTURES_FOR_SCALE: usize = 32;
-
 pub enum Store {
     Files(Vec<PathBuf>),
     Stack(Stack, Selection),
@@ -68,8 +65,7 @@ impl Sequence {
             Ok(Pixels::Unscaled(values, _)) => Some(values),
             _ => None,
         };
-        let units = (0..self.len()).step_by(self.len().div_ceil(PICTURES_FOR_SCALE));
-        self.scale.get_or_init(|| Scale::measure(units.filter_map(values)))
+        self.scale.get_or_init(|| Scale::of_pages(self.len(), values))
     }
 
     fn pixels(&self, unit: usize) -> Result<Pixels, Fault> {
