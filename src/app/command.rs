@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use egui::{Button, Context, Key, KeyboardShortcut, Modifiers, Response, Ui};
 
 use super::chooser::Purpose;
+use super::stage::Tool;
 use super::widgets::{self, Icon};
-use crate::mask::RegionKind::{self, Exclude, Include};
+use crate::mask::RegionKind::{Exclude, Include, Zone};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Command {
@@ -42,7 +43,9 @@ pub enum Command {
     ActualSize,
     ZoomIn,
     ZoomOut,
-    Draw(RegionKind),
+    Draw(Tool),
+    ToggleTracks,
+    ToggleResults,
     Pin,
     Compare,
     ToggleFigures,
@@ -99,7 +102,7 @@ const VIEW: &[Entry] = &[
     (C::ActualSize, "Actual size", &[plain(Key::Z)]),
     (C::ZoomIn, "Zoom in", &[plain(Key::Plus), plain(Key::Equals)]),
     (C::ZoomOut, "Zoom out", &[plain(Key::Minus)]),
-    (C::ToggleFigures, "Figures panel", &[plain(Key::G)]),
+    (C::ToggleFigures, "Left panel", &[plain(Key::G)]),
     (C::ToggleSettings, "Settings panel", &[plain(Key::S)]),
     (C::Fullscreen, "Full screen", &[plain(Key::F), plain(Key::F11)]),
     (C::ShowKeys, "Keys and mouse…", &[plain(Key::Questionmark), plain(Key::F1)]),
@@ -107,11 +110,21 @@ const VIEW: &[Entry] = &[
 const TUNING: &[Entry] = &[
     (C::History(-1), "Undo", &[control(Key::Z)]),
     (C::History(1), "Redo", &[control_shift(Key::Z), control(Key::Y)]),
-    (C::Draw(Include), "Draw a region to watch", &[plain(Key::R)]),
-    (C::Draw(Exclude), "Draw a region to ignore", &[shift(Key::R)]),
     (C::Pin, "Pin this result", &[plain(Key::P)]),
     (C::Compare, "Compare with the pin", &[plain(Key::C)]),
     (C::ResetSettings, "Reset all settings", &[]),
+];
+const MEASURING: &[Entry] = &[
+    (C::Draw(Tool::Polygon(Include)), "Draw a region", &[plain(Key::R)]),
+    (C::Draw(Tool::Polygon(Exclude)), "Draw an area to exclude", &[shift(Key::R)]),
+    (C::Draw(Tool::Circle), "Draw a circle", &[plain(Key::E)]),
+    (C::Draw(Tool::Wells), "Draw a grid of wells", &[shift(Key::E)]),
+    (C::Draw(Tool::Polygon(Zone)), "Draw a zone to measure", &[plain(Key::A)]),
+    (C::Draw(Tool::Line), "Draw a counting line", &[plain(Key::D)]),
+    (C::Draw(Tool::Scale), "Draw a known length", &[plain(Key::M)]),
+    (C::Draw(Tool::Swap), "Swap two identities", &[plain(Key::W)]),
+    (C::ToggleTracks, "Identities and trails", &[plain(Key::H)]),
+    (C::ToggleResults, "Results view", &[plain(Key::T)]),
 ];
 const FILES: &[Entry] = &[
     (C::Choose(Purpose::Open), Purpose::Open.label(), &[control(Key::O)]),
@@ -125,8 +138,13 @@ const FILES: &[Entry] = &[
     (C::Quit, "Quit", &[control(Key::Q)]),
 ];
 /// With their headings in the list of keys.
-pub const GROUPS: [(&str, &[Entry]); 4] =
-    [("Timeline", TIMELINE), ("View", VIEW), ("Tuning", TUNING), ("Files", FILES)];
+pub const GROUPS: [(&str, &[Entry]); 5] = [
+    ("Timeline", TIMELINE),
+    ("View", VIEW),
+    ("Tuning", TUNING),
+    ("Measuring", MEASURING),
+    ("Files", FILES),
+];
 
 fn entries() -> impl Iterator<Item = &'static Entry> {
     GROUPS.iter().flat_map(|(_, entries)| *entries)

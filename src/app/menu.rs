@@ -5,16 +5,17 @@ use egui::{Context, Grid, MenuBar, ScrollArea, Ui};
 use super::chooser::Purpose;
 use super::command::{GROUPS, key_text};
 use super::preferences::{Arrangement, Theme};
+use super::stage::TOOLS;
 use super::widgets::{self, Icon};
 use super::{Command as C, Shell, theme};
 use crate::app::session::Session;
-use crate::mask::RegionKind::{Exclude, Include};
 
-const MOUSE: [(&str, &str); 5] = [
+const MOUSE: [(&str, &str); 6] = [
     ("Zoom a picture or the timeline", "Wheel"),
     ("Pan a picture", "Drag"),
     ("Pan the timeline", "Right drag"),
     ("Enlarge a panel", "Double click"),
+    ("Select a track or a shape", "Click"),
     ("Remove a region's corner", "Right click"),
 ];
 
@@ -80,7 +81,7 @@ fn edit_ui(ui: &mut Ui, queue: &mut Vec<C>, session: Option<&Session>) {
     for by in [-1, 1] {
         C::History(by).menu_ui(ui, session.is_some_and(|it| it.history.can_go(by)), queue);
     }
-    let regions = [C::Draw(Include), C::Draw(Exclude)];
+    let regions = TOOLS.map(|(tool, _)| C::Draw(tool));
     let groups: [&[C]; 3] =
         [&regions, &[C::MarkIn, C::MarkOut, C::ClearMarks], &[C::Pin, C::ResetSettings]];
     for group in groups {
@@ -91,7 +92,14 @@ fn edit_ui(ui: &mut Ui, queue: &mut Vec<C>, session: Option<&Session>) {
 
 fn view_ui(ui: &mut Ui, shell: &mut Shell, has_video: bool) {
     let (queue, preferences) = (&mut shell.commands, &mut shell.preferences);
-    for command in [C::ZoomToFit, C::ActualSize, C::ToggleFigures, C::ToggleSettings] {
+    for command in [
+        C::ToggleResults,
+        C::ToggleTracks,
+        C::ZoomToFit,
+        C::ActualSize,
+        C::ToggleFigures,
+        C::ToggleSettings,
+    ] {
         command.menu_ui(ui, has_video, queue);
     }
     C::Fullscreen.menu_ui(ui, true, queue);
@@ -126,7 +134,7 @@ pub fn keys_ui(ctx: &Context) -> bool {
     };
     let room = ctx.content_rect().size() - egui::vec2(80.0, 120.0);
     let columns_ui = |columns: &mut [Ui]| {
-        for ((heading, entries), column) in GROUPS.iter().zip([0, 1, 2, 2]) {
+        for ((heading, entries), column) in GROUPS.iter().zip([0, 1, 0, 2, 2]) {
             let rows =
                 entries.iter().filter(|entry| !entry.2.is_empty()).map(|(_, label, keys)| {
                     let keys: Vec<_> = keys.iter().map(|key| key_text(ctx, key)).collect();

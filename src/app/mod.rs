@@ -10,6 +10,7 @@ mod notices;
 mod preferences;
 mod session;
 mod shell;
+mod side_panels;
 mod stage;
 mod stopwatch;
 mod table_view;

@@ -14,7 +14,7 @@ use crate::staged::{Replace, StagedFile};
 
 /// Of the window, in points.
 pub const SMALLEST_SIZE: [f32; 2] = [860.0, 540.0];
-const VERSION: i64 = 1;
+const VERSION: i64 = 2;
 const FILE_NAME: &str = "preferences.toml";
 const MOST_RECENT: usize = 8;
 
@@ -54,11 +54,16 @@ pub struct Preferences {
     pub settings_width: f32,
     pub arrangement: Arrangement,
     pub foreground: ForegroundView,
+    pub shows_tracks: bool,
     pub loops: bool,
+    /// The camera that was opened last, with no password.
+    pub camera: String,
     /// Latest first.
     pub recent: Vec<PathBuf>,
     /// The extension of each output of the last export, by its flag.
     pub outputs: BTreeMap<String, String>,
+    /// The same, of the last recording from a camera.
+    pub recorded: BTreeMap<String, String>,
 }
 
 impl Default for Preferences {
@@ -75,9 +80,14 @@ impl Default for Preferences {
             settings_width: 300.0,
             arrangement: Arrangement::default(),
             foreground: ForegroundView::default(),
+            shows_tracks: true,
             loops: true,
+            camera: String::new(),
             recent: Vec::new(),
             outputs: [("masks".into(), String::new())].into(),
+            recorded: [("frames", "mp4"), ("events", "csv")]
+                .map(|(flag, it)| (flag.into(), it.into()))
+                .into(),
         }
     }
 }
@@ -110,7 +120,7 @@ impl Preferences {
         mend(&mut read.figures_width, 0.0, 1000.0);
         mend(&mut read.settings_width, 0.0, 1000.0);
         read.recent.truncate(MOST_RECENT);
-        Ok(read)
+        Ok(Self { version: VERSION, ..read })
     }
 
     /// A file that a newer Backplate wrote is left as it is.
@@ -171,14 +181,21 @@ impl Autosave {
 mod tests {
     use super::*;
 
-    const FIXTURE: &str = include_str!("../../tests/fixtures/preferences-v1.toml");
+    #[test]
+    fn version_2_is_read_and_written_back_unchanged() {
+        let fixture = include_str!("../../tests/fixtures/preferences-v2.toml");
+        let read = Preferences::parse(fixture).unwrap();
+        assert_eq!((read.shows_tracks, &*read.camera), (false, "rtsp://door.example/stream"));
+        assert_eq!(toml::to_string(&read).unwrap(), fixture);
+    }
 
     #[test]
-    fn version_1_is_read_and_written_back_unchanged() {
-        let read = Preferences::parse(FIXTURE).unwrap();
+    fn version_1_is_read() {
+        let fixture = include_str!("../../tests/fixtures/preferences-v1.toml");
+        let read = Preferences::parse(fixture).unwrap();
         assert_eq!((read.theme, read.foreground), (Theme::Light, ForegroundView::CutOut));
         assert_eq!(read.recent, ["/videos/door.mp4", "/tables/wine.csv"].map(PathBuf::from));
-        assert_eq!(toml::to_string(&read).unwrap(), FIXTURE);
+        assert!(read.shows_tracks && read.version == VERSION);
     }
 
     #[test]
@@ -195,10 +212,10 @@ mod tests {
     fn a_newer_file_is_neither_used_nor_replaced() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join(FILE_NAME);
-        std::fs::write(&path, "version = 2\n").unwrap();
+        std::fs::write(&path, "version = 3\n").unwrap();
         let message = format!("{:#}", Preferences::load(folder.path()).unwrap_err());
         assert!(message.contains("a newer Backplate"), "{message}");
         Preferences::default().save(folder.path()).unwrap();
-        assert_eq!(std::fs::read_to_string(path).unwrap(), "version = 2\n");
+        assert_eq!(std::fs::read_to_string(path).unwrap(), "version = 3\n");
     }
 }

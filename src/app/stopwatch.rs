@@ -116,7 +116,7 @@ impl Script {
             self.step(|_| (), |it| it.shown().is_some_and(|shown| !shown.tiles.is_empty()))?;
         let mask =
             self.step(|_| (), |it| it.shown().is_some_and(|it| it.current.fitted.is_some()))?;
-        let result = self.step(|it| it.activity.set_scan_all(false), Session::shows_the_result)?;
+        let result = self.step(|it| it.scan.set_all(false), Session::shows_the_result)?;
         let ms = |at: Instant| (at - started).as_millis() as u64;
 
         let (mut laid_out, mut drawn) = (Vec::new(), Vec::new());

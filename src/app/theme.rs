@@ -10,6 +10,9 @@ use super::preferences::Theme;
 pub const ACCENT: Color32 = Color32::from_rgb(47, 127, 214);
 /// These are drawn on pictures, so they are the same in both themes.
 pub const INCLUDED: Color32 = Color32::from_rgb(64, 220, 140);
+pub const ZONE: Color32 = Color32::from_rgb(200, 160, 255);
+pub const LINE: Color32 = Color32::from_rgb(90, 225, 255);
+pub const RECORDING: Color32 = Color32::from_rgb(214, 52, 52);
 pub const EXCLUDED: Color32 = Color32::from_rgb(255, 176, 48);
 pub const CAVEAT: Color32 = Color32::from_rgb(242, 181, 68);
 pub const OBJECT_BOX: Color32 = Color32::from_rgb(255, 224, 96);

@@ -30,14 +30,17 @@ fn control_of(setting: &Setting) -> Control {
         "threshold" => return Control::Levels,
         "min-area" => return Control::Count(20_000.0, " px"),
         "rank" => return Control::Count(12.0, ""),
-        "cleanup" | "shadows" | "polarity" | "stabilize" | "plain" | "grey" => {
+        "individuals" => return Control::Count(50.0, ""),
+        "camera" | "cleanup" | "shadows" | "polarity" | "stabilize" | "plain" | "grey" => {
             return Control::Words;
         }
         "fit-on" => return Control::File(Purpose::FitOn),
         "model" => return Control::File(Purpose::LoadModel),
         "max-area" => "any size, in pixels",
         "max-objects" => "any number",
-        "event-gap" => "such as 2s",
+        "event-gap" | "event-min" | "event-pad" | "rest-min" => "such as 2s",
+        "bin" => "none, or such as 1min",
+        "scale" => "such as 100px=20cm",
         "iterations" | "sample" | "window" => "auto",
         "tolerance" => "auto, or such as 1e-4",
         "absorb-after" => "such as 5min, or never",

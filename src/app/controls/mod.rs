@@ -1,13 +1,13 @@
 //! The settings, with the usual ones in view and the rest folded away.
 
 pub mod field;
+pub mod measure;
 mod region_list;
 mod solver;
 
 use egui::{CollapsingHeader, Ui};
 
 use crate::app::chooser::Purpose;
-use crate::app::stage::RegionTool;
 use crate::app::{Command, widgets};
 use crate::rpca::Solver;
 use crate::subtract::Settings;
@@ -15,22 +15,18 @@ use crate::subtract::settings::SETTINGS;
 use solver::{parameters_ui, schedule_ui, solver_ui};
 
 const MASK: &[&str] = &["threshold", "min-area", "cleanup", "shadows", "polarity"];
-const MORE_MASK: &[&str] = &["max-area", "max-objects", "event-gap"];
-const BACKGROUND: &[&str] = &["rank", "stabilize"];
+const MORE_MASK: &[&str] = &["max-area", "max-objects"];
+const BACKGROUND: &[&str] = &["rank", "camera", "stabilize"];
 const SOLVE: &[&str] = &["iterations", "tolerance", "plain", "param"];
 const LEARNING: &[&str] =
     &["sample", "window", "absorb-after", "fit-start", "fit-end", "fit-on", "model"];
 /// These have controls of their own.
-const ELSEWHERE: &[&str] = &["solver", "schedule", "region", "exclude", "start", "end"];
+const ELSEWHERE: &[&str] = &["solver", "schedule", "start", "end", "every"];
 
-pub fn ui(ui: &mut Ui, settings: &mut Settings, tool: &mut RegionTool, queue: &mut Vec<Command>) {
+pub fn ui(ui: &mut Ui, settings: &mut Settings, queue: &mut Vec<Command>) {
     heading_ui(ui, "Mask", "redraws at once");
     fields_ui(ui, settings, MASK, queue);
     folded_ui(ui, "More limits", settings, MORE_MASK, queue);
-
-    ui.separator();
-    heading_ui(ui, "Regions", "");
-    region_list::ui(ui, &mut settings.mask.regions, tool, queue);
 
     ui.separator();
     heading_ui(ui, "Background", "solves again");
@@ -42,10 +38,14 @@ pub fn ui(ui: &mut Ui, settings: &mut Settings, tool: &mut RegionTool, queue: &m
     folded_ui(ui, "Solver parameters", settings, SOLVE, queue);
     folded_ui(ui, "What to learn from", settings, LEARNING, queue);
     // The last group takes the rest, so that every setting has a control.
-    let placed = [MASK, MORE_MASK, BACKGROUND, SOLVE, LEARNING, ELSEWHERE].concat();
+    let placed =
+        [MASK, MORE_MASK, BACKGROUND, SOLVE, LEARNING, ELSEWHERE, &measure::KEYS.concat()].concat();
     let rest = SETTINGS.iter().map(|setting| setting.key).filter(|key| !placed.contains(key));
     folded_ui(ui, "Input and memory", settings, &Vec::from_iter(rest), queue);
+    files_ui(ui, settings, queue);
+}
 
+fn files_ui(ui: &mut Ui, settings: &Settings, queue: &mut Vec<Command>) {
     ui.separator();
     ui.horizontal(|ui| {
         Command::Choose(Purpose::LoadSettings).attach(ui.button("Load…"), queue);

@@ -1,6 +1,7 @@
 //! Exporting: the dialog, and the job that goes on whatever the window shows next.
 
 mod form;
+mod outputs;
 
 use std::path::{Path, PathBuf};
 
@@ -12,6 +13,7 @@ use super::{Command, Shell};
 use crate::app::session::{Notices, Session, Task};
 use crate::subtract::Report;
 use form::Form;
+pub use outputs::Outputs;
 
 #[derive(Default)]
 pub struct Export {
@@ -49,18 +51,18 @@ impl Export {
 
     pub fn set_folder(&mut self, folder: &Path) {
         if let Some(form) = &mut self.form {
-            form.folder = folder.display().to_string();
+            form.outputs.folder = folder.display().to_string();
         }
     }
 
     pub fn copy_command(&mut self, ctx: &Context, session: &Session, shell: &mut Shell) {
         let form = self.form(session, &shell.preferences);
-        let command = session.command(form.targets(), form.is_marked_only);
+        let command = session.command(form.outputs.targets(), form.is_marked_only);
         shell.notices.note(format!("Copied: {command}"));
         ctx.copy_text(command);
     }
 
-    pub fn dialog_ui(&mut self, ctx: &Context, session: &Session, shell: &mut Shell) {
+    pub fn dialog_ui(&mut self, ctx: &Context, session: &mut Session, shell: &mut Shell) {
         let is_running = self.is_running();
         let Some(form) = self.form.as_mut().filter(|_| self.is_open) else { return };
         let clicks = widgets::dialog(ctx, "Export", 700.0, |ui| {
@@ -71,7 +73,7 @@ impl Export {
                 let start = ui.add_enabled(obstacle.is_none(), widgets::primary("Export"));
                 let is_started = start.clicked() || (start.enabled() && widgets::is_confirmed(ui));
                 let copy = Button::new(Command::CopyCommandLine.label());
-                let copy = ui.add_enabled(!form.targets().paths.is_empty(), copy);
+                let copy = ui.add_enabled(!form.outputs.targets().paths.is_empty(), copy);
                 let note = match obstacle {
                     Some(text) => RichText::new(text).color(ui.visuals().warn_fg_color),
                     None => RichText::new(form.summary(session)).weak(),
@@ -83,9 +85,9 @@ impl Export {
         self.is_open = clicks == Some((false, false));
         let (is_started, is_copied) = clicks.unwrap_or_default();
         if is_started {
-            shell.preferences.outputs = form.chosen();
-            (self.folder, self.has_failed) = (form.folder(), false);
-            self.task = session.export(form.targets(), form.is_marked_only);
+            shell.preferences.outputs = form.outputs.chosen();
+            (self.folder, self.has_failed) = (form.outputs.folder(), false);
+            self.task = session.export(form.outputs.targets(), form.is_marked_only);
         }
         if is_copied {
             self.copy_command(ctx, session, shell);

@@ -63,10 +63,15 @@ impl Session {
         self.save("settings", path, || text.into_bytes())
     }
 
-    /// The model of the frame under the playhead, if it is fitted.
-    pub fn save_model(&self, path: PathBuf) -> Option<Task<String>> {
-        let background = self.solution()?.backgrounds.ready_at(self.transport.index())?;
-        Some(self.save("background model", path, move || background.model().to_bytes()))
+    /// The model of the frame under the playhead.
+    pub fn save_model(&self, path: PathBuf) -> anyhow::Result<Task<String>> {
+        let background =
+            self.solution().and_then(|it| it.backgrounds.ready_at(self.transport.index()));
+        let background =
+            background.context("the background is not fitted yet, so it is not saved")?;
+        let advice = "the camera moves here, so there is no model to save: go to a still stretch";
+        let model = Arc::clone(background.still_model().context(advice)?);
+        Ok(self.save("background model", path, move || model.to_bytes()))
     }
 
     /// Learns a schedule on this clip, and saves it in `folder`.

@@ -7,15 +7,18 @@
 mod activity;
 mod agreement;
 mod comparison;
+mod findings;
 mod history;
 mod jobs;
 mod notices;
 mod panes;
+mod scan;
 mod solution;
 mod split;
 mod stage;
 mod task;
 mod tile;
+mod tracks;
 mod transport;
 mod viewer;
 
@@ -29,9 +32,10 @@ use egui::Context;
 pub use activity::Activity;
 pub use agreement::{Agreement, Masking};
 pub use comparison::SolverRun;
+pub use findings::Findings;
 pub use history::History;
 pub use notices::{Notice, Notices, Severity};
-pub use panes::{CURRENT_COLOUR, DIFFERENCE_GAIN, ForegroundView, PINNED_COLOUR, Pane};
+pub use panes::{CURRENT_COLOUR, DIFFERENCE_GAIN, ForegroundView, MapView, PINNED_COLOUR, Pane};
 pub use solution::{Solution, Stopped};
 pub use split::{Fitted, Quality, Split};
 pub use stage::{Geometry, Stage};
@@ -41,13 +45,17 @@ pub use transport::{Transport, frame_at};
 pub use viewer::{PaneViews, Shown};
 
 use crate::media::Timeline;
+use crate::objects::Swap;
 use crate::progress::{Iteration, Silent};
 use crate::subtract::{Clip, ModelBlend, Settings};
 use activity::FrameFigures;
+use findings::Tally;
 use notices::is_reindexed;
+use scan::Scan;
 use solution::{FitRequest, Fitting};
 use split::Recipe;
-use viewer::{Request, Viewer, quickest_near};
+use tracks::Tracks;
+use viewer::{Identical, Recorded, Request, Subject, Viewer, quickest_near};
 
 /// Costly work starts once a setting, or the playhead, has been left alone for this long.
 const DEBOUNCE: Duration = Duration::from_millis(200);
@@ -60,6 +68,11 @@ pub struct Session {
     pub history: History,
     pub transport: Transport,
     pub activity: Activity,
+    pub tracks: Tracks,
+    pub scan: Scan,
+    tally: Tally,
+    /// The corrections as they were last saved, loaded or exported.
+    pub saved_swaps: Vec<Swap>,
     /// The settings at the last [`Self::advance`], and when they last changed.
     seen: (Settings, Option<Instant>),
     /// The open clip, and the settings that it was opened with.
@@ -85,6 +98,10 @@ impl Session {
             history: History::new(settings),
             transport: Transport::default(),
             activity: Activity::default(),
+            tracks: Tracks::default(),
+            scan: Scan::default(),
+            tally: Tally::default(),
+            saved_swaps: Vec::new(),
             clip: None,
             timeline: None,
             preparing: None,
@@ -149,13 +166,17 @@ impl Session {
     }
 
     /// The index and figures of the frame on screen, if it has those of the settings in force.
-    fn final_figures(&self) -> Option<(usize, FrameFigures)> {
+    fn final_figures(&self) -> Option<(usize, Arc<FrameFigures>)> {
         let fitted = self.shown.as_ref()?.current.fitted.as_ref()?;
         let Recipe { solution, quality, mask, .. } = fitted.recipe.as_ref()?;
         let is_current =
             Arc::ptr_eq(self.solution()?, solution) && *mask == self.history.settings.mask;
         (is_current && *quality == Quality::Final)
-            .then_some((fitted.parts.frame.index, fitted.figures))
+            .then(|| (fitted.parts.frame.index, Arc::clone(&fitted.figures)))
+    }
+
+    pub fn has_unsaved_swaps(&self) -> bool {
+        self.history.settings.results.swaps.iter().any(|swap| !self.saved_swaps.contains(swap))
     }
 
     pub fn stopped(&self) -> Option<&Stopped> {
@@ -231,8 +252,7 @@ impl Session {
         }
         self.advance_fits(views, playhead_rests, notices);
 
-        let (index, solution) = (self.transport.index(), self.solution().cloned());
-        self.activity.follow(solution.as_ref(), &self.history.settings.mask);
+        self.follow_scan(notices);
         self.advance_viewer(views, notices);
         if let Some((index, figures)) = self.final_figures() {
             self.activity.record(index, figures);
@@ -242,7 +262,8 @@ impl Session {
             rayon::current_num_threads() > 2 || (playhead_rests && !self.transport.is_playing());
         let is_free = !is_busy && self.progress().is_none() && self.stopped().is_none();
         let may_scan = settings_rest && has_room && is_free && self.is_fitted();
-        self.activity.advance(&self.ctx, may_scan.then_some(index), notices);
+        self.advance_scan(may_scan);
+        self.advance_tally(views.map(), notices);
     }
 
     /// Whether [`DEBOUNCE`] has passed. If not, it asks for a redraw when it has.
@@ -373,6 +394,8 @@ impl Session {
         let pinned = pinned.and_then(|(it, its)| fitted(&it.solution, Quality::Final, its));
         let clip = current.as_ref().map_or(self.clip()?, |it| it.solution.clip()).clone();
         let is_playing = self.transport.is_playing();
-        Some(Request { clip, index, current, pinned, views: views.clone(), is_playing })
+        let map = self.findings().and_then(|findings| findings.map.clone()).map(Identical);
+        let subject = Subject::Recorded(Recorded { clip, index, current, pinned, map }.into());
+        Some(Request { subject, views: views.clone(), is_playing })
     }
 }

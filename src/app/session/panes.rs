@@ -22,6 +22,15 @@ pub enum Pane {
     PinnedForeground,
     BackgroundDifference,
     MaskDifference,
+    Map,
+}
+
+/// What is drawn on the empty scene.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum MapView {
+    #[default]
+    Heat,
+    Paths,
 }
 
 /// How a foreground is drawn.
@@ -48,7 +57,7 @@ impl Pane {
         matches!(self, Self::Foreground | Self::PinnedForeground | Self::MaskDifference)
     }
 
-    /// `None` while something that it needs is not fitted yet.
+    /// `None` while something that it needs is not fitted yet, and for the map, which is no frame.
     pub(super) fn draw(
         self,
         view: ForegroundView,
@@ -57,6 +66,7 @@ impl Pane {
     ) -> Option<RgbImage> {
         let split = if self.is_pinned() { pinned? } else { current };
         Some(match self {
+            Self::Map => return None,
             Self::Original => split.viewable(&split.original),
             Self::Background | Self::PinnedBackground => background(split)?,
             Self::Foreground | Self::PinnedForeground => foreground(split, view)?,

@@ -9,7 +9,7 @@ use super::activity::FrameFigures;
 use super::solution::Solution;
 use crate::background::Levels;
 use crate::image::{Bounds, Frame, RleMask, Samples};
-use crate::mask::MaskSettings;
+use crate::mask::{Mask, MaskSettings};
 use crate::subtract::clip::{ClipReader, Keep};
 use crate::subtract::pictures::brightened;
 use crate::subtract::{Clip, Error, ModelBlend, Picture, SplitFrame};
@@ -41,8 +41,7 @@ pub struct Recipe {
 
 impl Recipe {
     pub(super) fn has_background_of(&self, other: &Self) -> bool {
-        Arc::ptr_eq(self.background.model(), other.background.model())
-            && self.quality == other.quality
+        self.background.is_same(&other.background) && self.quality == other.quality
     }
 }
 
@@ -66,7 +65,7 @@ pub struct Fitted {
     pub recipe: Option<Recipe>,
     pub parts: SplitFrame,
     pub background: Arc<DynamicImage>,
-    pub figures: FrameFigures,
+    pub figures: Arc<FrameFigures>,
     /// Of the largest objects.
     pub boxes: Vec<Bounds>,
     pub project_time: Duration,
@@ -74,6 +73,25 @@ pub struct Fitted {
 }
 
 impl Split {
+    /// A camera's frames come with their background and mask.
+    pub(super) fn of_camera(parts: &SplitFrame) -> Self {
+        let Mask { size, shape, objects } = &parts.mask;
+        let fraction = shape.area() as f32 / (size.0 * size.1) as f32;
+        let figures =
+            FrameFigures { fraction, objects: objects.len() as u32, ..Default::default() };
+        let fitted = Fitted {
+            recipe: None,
+            parts: parts.clone(),
+            background: parts.picture(Picture::Background).into(),
+            figures: figures.into(),
+            boxes: boxes_of(&parts.mask),
+            project_time: Duration::ZERO,
+            mask_time: Duration::ZERO,
+        };
+        let (frame, original) = (Arc::clone(&parts.frame), parts.frame.to_image().into());
+        Self { frame, original, fitted: Some(fitted.into()), decode_time: Duration::ZERO }
+    }
+
     /// Whether both have the same frame and background and, if it matters, the same mask.
     pub(super) fn looks_like(&self, other: &Self, with_mask: bool) -> bool {
         let has_same_fit = match (&self.fitted, &other.fitted) {
@@ -146,6 +164,10 @@ fn decode(reader: &mut ClipReader, index: usize, before: Option<usize>) -> Resul
     Ok(Split { decode_time, original: Arc::new(frame.to_image()), frame, fitted: None })
 }
 
+fn boxes_of(mask: &Mask) -> Vec<Bounds> {
+    mask.objects.iter().take(MOST_BOXES).map(RleMask::bounds).collect()
+}
+
 impl Fitted {
     pub fn quality(&self) -> Quality {
         self.recipe.as_ref().map_or(Quality::Final, |recipe| recipe.quality)
@@ -158,7 +180,7 @@ impl Fitted {
         };
         let fit = &recipe.solution.settings.fit;
         let source = if fit.model.is_some() { "saved model" } else { fit.solver.label() };
-        format!("{source}, rank {}", recipe.background.model().rank())
+        format!("{source}, rank {}", recipe.background.rank())
     }
 
     /// `old` has the same frame and background.
@@ -176,8 +198,8 @@ impl Fitted {
         let parts = SplitFrame { frame: Arc::clone(frame), estimate, mask };
         let background = old.map(|old| Arc::clone(&old.background));
         let background = background.unwrap_or_else(|| parts.picture(Picture::Background).into());
-        let figures = FrameFigures::of(&parts, &recipe.background, &masker);
-        let boxes = parts.mask.objects.iter().take(MOST_BOXES).map(RleMask::bounds).collect();
+        let figures = FrameFigures::of(&parts, &masker, recipe.background.distances(frame)).into();
+        let boxes = boxes_of(&parts.mask);
         let recipe = Some(recipe.clone());
         Self { recipe, parts, background, figures, boxes, project_time, mask_time }
     }

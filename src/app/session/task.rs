@@ -26,7 +26,7 @@ fn threads_of(ctx: &Context) -> Threads {
     ctx.data_mut(|data| data.get_temp_mut_or_default::<Threads>(Id::unique("workers")).clone())
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

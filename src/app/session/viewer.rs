@@ -1,17 +1,19 @@
 //! The thread that makes the panels' pictures. It skips to the latest request.
 
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 use egui::Context;
+use image::RgbImage;
 use rayon::prelude::*;
 
 use super::agreement::Agreement;
-use super::panes::{ForegroundView, Pane};
+use super::panes::{ForegroundView, MapView, Pane};
 use super::split::{Recipe, Split, Splitter};
 use super::task::{guarded, spawn_worker};
 use super::tile::{Tile, Viewport};
-use crate::subtract::Clip;
+use crate::subtract::{Clip, SplitFrame};
 
 /// A new mask that is ready within this time is waited for, so that it is drawn in the same screen
 /// frame as the control that changed it.
@@ -22,29 +24,63 @@ const SCREEN_FRAME: Duration = Duration::from_millis(16);
 pub struct PaneViews {
     pub panes: Vec<(Pane, Viewport)>,
     pub view: ForegroundView,
+    pub map: MapView,
 }
 
 impl PaneViews {
+    pub(super) fn map(&self) -> Option<MapView> {
+        self.panes.iter().any(|(pane, _)| *pane == Pane::Map).then_some(self.map)
+    }
+
     pub(super) fn needs_pinned(&self) -> bool {
         self.panes.iter().any(|(pane, _)| pane.is_pinned() || pane.is_difference())
     }
 }
 
+/// Equal only to its clones, so that large things compare quickly.
+pub(super) struct Identical<T>(pub Arc<T>);
+
+impl<T> Clone for Identical<T> {
+    fn clone(&self) -> Self {
+        Self(Arc::clone(&self.0))
+    }
+}
+
+impl<T> PartialEq for Identical<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 #[derive(Clone, PartialEq)]
-pub(super) struct Request {
+pub(super) struct Recorded {
     pub clip: Clip,
     pub index: usize,
     pub current: Option<Recipe>,
     pub pinned: Option<Recipe>,
+    pub map: Option<Identical<RgbImage>>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Subject {
+    Recorded(Box<Recorded>),
+    Live(Identical<SplitFrame>),
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Request {
+    pub subject: Subject,
     pub views: PaneViews,
     /// The window then redraws for each frame anyway, and waking it would double its work.
     pub is_playing: bool,
 }
 
-impl Request {
-    fn differs_only_in_mask(&self, other: &Self) -> bool {
-        let recipes = self.current.as_ref().zip(other.current.as_ref());
-        self.index == other.index
+impl Subject {
+    /// Whether it needs no decoding and no background, once `before` is painted.
+    fn is_quick_after(&self, before: &Self) -> bool {
+        let (Self::Recorded(own), Self::Recorded(before)) = (self, before) else { return true };
+        let recipes = own.current.as_ref().zip(before.current.as_ref());
+        own.index == before.index
             && recipes.is_some_and(|(own, its)| own.has_background_of(its) && own.mask != its.mask)
     }
 }
@@ -67,6 +103,7 @@ pub struct Shown {
     pub tiles: Vec<(Pane, Tile)>,
     /// Of the current mask with the pinned one.
     pub agreement: Option<Agreement>,
+    map: Option<Identical<RgbImage>>,
     view: ForegroundView,
 }
 
@@ -77,6 +114,9 @@ impl Shown {
 
     /// Whether a pane has the same picture in both.
     fn looks_like(&self, other: &Self, pane: Pane) -> bool {
+        if pane == Pane::Map {
+            return self.map == other.map;
+        }
         let is_same = |own: &Split, other: &Split| own.looks_like(other, pane.shows_mask());
         let has_same_pin = match (&self.pinned, &other.pinned) {
             (Some(own), Some(other)) => is_same(own, other),
@@ -92,25 +132,27 @@ impl Shown {
     }
 }
 
+/// Until when the window waits for an answer. It needs no waking before then.
+type Deadline = Option<Instant>;
+
 pub(super) struct Viewer {
-    requests: Sender<Request>,
-    results: Receiver<anyhow::Result<Shown>>,
+    requests: Sender<(Request, Deadline)>,
+    results: Receiver<(anyhow::Result<Shown>, Deadline)>,
     /// The same request is not sent twice in a row.
     pub asked: Option<Request>,
-    /// Until when [`Self::latest`] waits for the answer to it.
-    awaited: Option<Instant>,
+    awaited: Deadline,
 }
 
 impl Viewer {
     pub fn start(ctx: &Context) -> Self {
-        let ((requests, inbox), (outbox, results)) = (channel::<Request>(), channel());
+        let ((requests, inbox), (outbox, results)) = (channel::<(Request, Deadline)>(), channel());
         let (window, threads) = (ctx.clone(), rayon::current_num_threads());
         spawn_worker(ctx, move || {
             // In the common pool, a redraw would wait its turn behind a solve.
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
             let mut painter = Painter::default();
             while let Ok(first) = inbox.recv() {
-                let request = inbox.try_iter().last().unwrap_or(first);
+                let (request, deadline) = inbox.try_iter().last().unwrap_or(first);
                 let result = guarded(|| match &pool {
                     Ok(pool) => pool.install(|| painter.paint(&request)),
                     Err(_) => painter.paint(&request),
@@ -118,7 +160,9 @@ impl Viewer {
                 if result.is_err() {
                     painter = Painter::default();
                 }
-                if outbox.send(result).is_ok() && !request.is_playing {
+                let is_sent = outbox.send((result, deadline)).is_ok();
+                if is_sent && !request.is_playing && deadline.is_none_or(|it| it <= Instant::now())
+                {
                     window.request_repaint();
                 }
             }
@@ -126,20 +170,26 @@ impl Viewer {
         Self { requests, results, asked: None, awaited: None }
     }
 
-    /// Returns whether the answer is worth waiting for.
+    /// Returns whether the answer is worth waiting for, which [`Self::latest`] then does.
     pub fn ask(&mut self, request: Request) -> bool {
         if self.asked.as_ref() != Some(&request) {
-            let is_quick = self.asked.as_ref().is_some_and(|it| it.differs_only_in_mask(&request));
+            let before = self.asked.replace(request.clone());
+            let is_quick = before.is_some_and(|it| request.subject.is_quick_after(&it.subject));
             self.awaited = is_quick.then(|| Instant::now() + SCREEN_FRAME);
-            _ = self.requests.send(self.asked.insert(request).clone());
+            _ = self.requests.send((request, self.awaited));
         }
         self.awaited.is_some()
     }
 
     pub fn latest(&mut self) -> Option<anyhow::Result<Shown>> {
-        let patience = self.awaited.take().map(|it| it.saturating_duration_since(Instant::now()));
-        let awaited = patience.and_then(|patience| self.results.recv_timeout(patience).ok());
-        self.results.try_iter().last().or(awaited)
+        let mut latest = None;
+        while let Some(deadline) = self.awaited {
+            let answer =
+                self.results.recv_timeout(deadline.saturating_duration_since(Instant::now()));
+            self.awaited.take_if(|_| !answer.as_ref().is_ok_and(|(_, its)| *its != Some(deadline)));
+            latest = answer.ok().or(latest);
+        }
+        self.results.try_iter().last().or(latest).map(|(result, _)| result)
     }
 }
 
@@ -151,23 +201,34 @@ struct Painter {
 }
 
 impl Painter {
-    fn paint(&mut self, request: &Request) -> anyhow::Result<Shown> {
-        let Request { clip, index, views, .. } = request;
-        let current = self.current.split(clip, *index, request.current.as_ref())?;
-        let split =
-            |recipe: &Recipe| self.pinned.split(recipe.solution.clip(), *index, Some(recipe));
-        let pinned = request.pinned.as_ref().map(split).transpose()?;
+    /// With no tiles yet.
+    fn split(&mut self, subject: &Subject, view: ForegroundView) -> anyhow::Result<Shown> {
+        let (current, pinned, map) = match subject {
+            Subject::Live(parts) => (Split::of_camera(&parts.0), None, None),
+            Subject::Recorded(recorded) => {
+                let Recorded { clip, index, current, pinned, map } = &**recorded;
+                let split = |it: &Recipe| self.pinned.split(it.solution.clip(), *index, Some(it));
+                let pinned = pinned.as_ref().map(split).transpose()?;
+                (self.current.split(clip, *index, current.as_ref())?, pinned, map.clone())
+            }
+        };
         let both = current.fitted.as_ref().zip(pinned.as_ref().and_then(|it| it.fitted.as_ref()));
         let agreement = both.map(|(own, its)| Agreement::of(&own.parts.mask, &its.parts.mask));
-        let mut shown = Shown { current, pinned, tiles: Vec::new(), agreement, view: views.view };
+        Ok(Shown { current, pinned, tiles: Vec::new(), agreement, map, view })
+    }
 
-        let last = self.last.take();
+    fn paint(&mut self, Request { subject, views, .. }: &Request) -> anyhow::Result<Shown> {
+        let (mut shown, last) = (self.split(subject, views.view)?, self.last.take());
         let tile_of = |&(pane, viewport): &(Pane, Viewport)| {
             let format = shown.split(pane)?.frame.planes.format;
-            let crop = viewport.crop(format.width, format.height);
+            let map = shown.map.as_ref().filter(|_| pane == Pane::Map).map(|map| &*map.0);
+            let size = map.map(|map| (map.width() as usize, map.height() as usize));
+            let (width, height) = size.unwrap_or((format.width, format.height));
+            let crop = viewport.crop(width, height);
             let last = last.as_ref().filter(|last| last.looks_like(&shown, pane));
-            let tile = match last.and_then(|last| last.tile(pane)) {
-                Some(tile) if tile.crop == crop => tile.clone(),
+            let tile = match (last.and_then(|last| last.tile(pane)), map) {
+                (Some(tile), _) if tile.crop == crop => tile.clone(),
+                (_, Some(map)) => crop.tile(map),
                 _ => crop.tile(&pane.draw(views.view, &shown.current, shown.pinned.as_ref())?),
             };
             Some((pane, tile))

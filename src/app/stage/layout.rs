@@ -1,4 +1,4 @@
-//! Divides the picture area among three panels.
+//! Divides the picture area among the panels.
 
 use egui::{Rect, Vec2, vec2};
 
@@ -45,6 +45,15 @@ pub fn cells(room: Rect, aspect: f32, arrangement: Arrangement) -> [Rect; 3] {
             scored.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(row, |it| it.0)
         }
     }
+}
+
+/// The cells of two equal panels, side by side or one above the other.
+pub fn pair(room: Rect, aspect: f32) -> [Rect; 2] {
+    let whole = room.expand(GAP / 2.0);
+    let halves = [whole.split_left_right_at_fraction(0.5), whole.split_top_bottom_at_fraction(0.5)];
+    let width = |(cell, _): (Rect, Rect)| fitted(cell.size() - vec2(0.0, HEADER), aspect).x;
+    let (first, second) = halves[usize::from(width(halves[1]) > width(halves[0]))];
+    [first, second].map(|cell| cell.shrink(GAP / 2.0))
 }
 
 #[cfg(test)]

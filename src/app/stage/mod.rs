@@ -1,44 +1,45 @@
 //! The three panels, and the bar of tools above them.
 
+mod drawing;
 mod layout;
 mod pane;
-mod region_tool;
+mod projection;
+mod toolbar;
+mod trails;
 mod zoom;
 
 use std::collections::HashMap;
 
 use egui::emath::RectTransform;
-use egui::{Align, Button, Layout, Margin, Panel, PointerButton, Pos2, Rect, Role, Sense, Ui};
-use egui::{Frame, Label, RichText, StrokeKind, UiBuilder, WidgetInfo, pos2, vec2};
+use egui::{Align, Layout, Margin, Panel, PointerButton, Pos2, Rect, Role, Sense, Ui};
+use egui::{Frame, Label, Painter, RichText, StrokeKind, UiBuilder, WidgetInfo, pos2, vec2};
 
 use crate::app::controls::field;
-use crate::app::session::{ForegroundView, Geometry, Pane, PaneViews, Stage, Stopped, Viewport};
+use crate::app::session::{ForegroundView, Geometry, MapView, Pane, PaneViews};
+use crate::app::session::{Stage, Stopped, Viewport};
 use crate::app::widgets::{self, Icon};
 use crate::app::{Command, Shell, labels};
-use crate::mask::RegionKind::{Exclude, Include};
 use crate::subtract::Settings;
+pub use drawing::{Drawing, Selected, Tool, colour_of};
 use layout::HEADER;
 use pane::Texture;
-pub use region_tool::{RegionTool, colour_of};
+use projection::Projection;
+pub use toolbar::TOOLS;
+pub use trails::ink_of;
 use zoom::Zoom;
 
 const UNIT: Rect = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
-const VIEWS: [(ForegroundView, &str, &str); 4] = [
-    (ForegroundView::Overlay, "Overlay", "The objects and their boxes, on the original"),
-    (ForegroundView::Mask, "Mask", "White where there is an object"),
-    (ForegroundView::CutOut, "Cut-out", "The objects alone"),
-    (ForegroundView::Residual, "Residual", "Original minus background, around mid-grey"),
+const MAPS: [(MapView, &str, &str); 2] = [
+    (MapView::Heat, "Heat map", "Where objects spent their time"),
+    (MapView::Paths, "Paths", "The ways that objects took"),
 ];
 
-pub fn view_after(view: ForegroundView) -> ForegroundView {
-    VIEWS.iter().skip_while(|it| it.0 != view).nth(1).unwrap_or(&VIEWS[0]).0
-}
-
-/// Which three panels are shown.
+/// Which panels are shown.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Mode {
     #[default]
     Split,
+    Results,
     CompareMasks,
     CompareBackgrounds,
 }
@@ -46,18 +47,23 @@ pub enum Mode {
 impl Mode {
     pub fn next(self) -> Self {
         match self {
-            Self::Split => Self::CompareMasks,
+            Self::Split | Self::Results => Self::CompareMasks,
             Self::CompareMasks => Self::CompareBackgrounds,
             Self::CompareBackgrounds => Self::Split,
         }
     }
 
-    fn panes(self) -> [Pane; 3] {
+    fn is_comparing(self) -> bool {
+        matches!(self, Self::CompareMasks | Self::CompareBackgrounds)
+    }
+
+    fn panes(self) -> &'static [Pane] {
         match self {
-            Self::Split => [Pane::Original, Pane::Background, Pane::Foreground],
-            Self::CompareMasks => [Pane::Foreground, Pane::PinnedForeground, Pane::MaskDifference],
+            Self::Results => &[Pane::Foreground, Pane::Map],
+            Self::Split => &[Pane::Original, Pane::Background, Pane::Foreground],
+            Self::CompareMasks => &[Pane::Foreground, Pane::PinnedForeground, Pane::MaskDifference],
             Self::CompareBackgrounds => {
-                [Pane::Background, Pane::PinnedBackground, Pane::BackgroundDifference]
+                &[Pane::Background, Pane::PinnedBackground, Pane::BackgroundDifference]
             }
         }
     }
@@ -66,14 +72,15 @@ impl Mode {
 #[derive(Default)]
 pub struct PaneArea {
     pub mode: Mode,
-    pub zoom: Zoom,
-    pub regions: RegionTool,
+    zoom: Zoom,
+    pub drawing: Drawing,
     pub views: PaneViews,
     /// The point under the pointer. The picture spans 0 to 1 each way.
     pub probe: Option<Pos2>,
     /// Screen pixels to a pixel of the picture, in the largest panel.
-    pub magnification: f32,
+    magnification: f32,
     geometry: Geometry,
+    shows_tracks: bool,
     enlarged: Option<usize>,
     /// A zoom by key or button, which waits until the panels' places are known.
     wanted_zoom: Option<f32>,
@@ -93,24 +100,55 @@ fn failure_ui(ui: &mut Ui, message: &str, settings: &mut Settings, queue: &mut V
 }
 
 impl PaneArea {
-    pub fn toggle_enlarged(&mut self, panel: usize) {
+    /// Returns the command if it is not about the panels.
+    pub fn run(&mut self, command: Command, shell: &mut Shell) -> Option<Command> {
+        let preferences = &mut shell.preferences;
+        match command {
+            Command::Enlarge(panel) => self.toggle_enlarged(panel),
+            Command::NextForegroundView => {
+                preferences.foreground = toolbar::view_after(preferences.foreground);
+            }
+            Command::ZoomToFit => self.zoom = Zoom::default(),
+            Command::ActualSize => self.zoom_by(self.magnification.recip()),
+            Command::ZoomIn => self.zoom_by(2.0),
+            Command::ZoomOut => self.zoom_by(0.5),
+            Command::Draw(tool) => {
+                self.drawing.toggle(tool);
+                if tool == Tool::Swap {
+                    (preferences.shows_tracks, preferences.foreground) =
+                        (true, ForegroundView::Overlay);
+                }
+            }
+            Command::ToggleTracks => preferences.shows_tracks ^= true,
+            Command::ToggleSettings => preferences.shows_settings ^= true,
+            other => return Some(other),
+        }
+        None
+    }
+
+    pub fn toggle_results(&mut self) {
+        self.mode = if self.mode == Mode::Results { Mode::Split } else { Mode::Results };
+        self.enlarged = None;
+    }
+
+    fn toggle_enlarged(&mut self, panel: usize) {
         self.enlarged = (self.enlarged != Some(panel)).then_some(panel);
     }
 
-    pub fn zoom_by(&mut self, factor: f32) {
+    fn zoom_by(&mut self, factor: f32) {
         self.wanted_zoom = Some(factor).filter(|factor| factor.is_finite());
     }
 
     pub fn ui(&mut self, ui: &mut Ui, stage: &mut Stage, shell: &mut Shell) {
         let frame = Frame::side_top_panel(ui.style()).inner_margin(Margin::symmetric(8, 0));
         Panel::top("tools").frame(frame).exact_size(34.0).resizable(false).show(ui, |ui| {
-            ui.horizontal_centered(|ui| self.tools_ui(ui, shell));
+            ui.horizontal_centered(|ui| self.toolbar_ui(ui, stage.is_live, shell));
         });
         if let Some(Stopped::Failed(message)) = &stage.stopped {
             let frame = Frame::new().fill(ui.visuals().faint_bg_color).inner_margin(8);
             frame.show(ui, |ui| failure_ui(ui, message, stage.settings, &mut shell.commands));
         }
-        if stage.pinned.is_none() {
+        if stage.pinned.is_none() && self.mode.is_comparing() {
             self.mode = Mode::Split;
         }
         let room = ui.available_rect_before_wrap();
@@ -122,9 +160,12 @@ impl PaneArea {
             );
         };
 
-        self.geometry = geometry;
-
-        let cells = layout::cells(room, geometry.aspect, shell.preferences.arrangement);
+        (self.geometry, self.shows_tracks) = (geometry, shell.preferences.shows_tracks);
+        self.enlarged.take_if(|panel| *panel >= self.mode.panes().len());
+        let cells = match self.mode {
+            Mode::Results => layout::pair(room, geometry.aspect).to_vec(),
+            _ => layout::cells(room, geometry.aspect, shell.preferences.arrangement).to_vec(),
+        };
         let cells: Vec<(usize, Rect)> = match self.enlarged {
             Some(panel) => vec![(panel, room)],
             None => cells.into_iter().enumerate().collect(),
@@ -134,7 +175,7 @@ impl PaneArea {
         if let Some(factor) = self.wanted_zoom.take() {
             self.zoom_at(factor, largest.center(), largest);
         }
-        self.regions.take_keys(ui.ctx(), &mut stage.settings.mask.regions);
+        self.drawing.take_keys(ui.ctx(), stage.settings);
         let probe = self.probe.take();
         for &(panel, cell) in &cells {
             self.interact(ui, panel, body(cell), stage);
@@ -147,13 +188,18 @@ impl PaneArea {
             ui.ctx().request_repaint();
         }
 
-        self.views = PaneViews { panes: Vec::new(), view: shell.preferences.foreground };
+        (self.views.panes, self.views.view) = (Vec::new(), shell.preferences.foreground);
         for &(panel, cell) in &cells {
             self.header_ui(ui, panel, cell.with_max_y(cell.top() + HEADER), stage);
             self.paint(ui, self.mode.panes()[panel], body(cell), stage);
         }
         self.textures.retain(|pane, _| self.mode.panes().contains(pane));
-        self.regions.hint_ui(ui, room.with_max_y(room.top() + HEADER));
+        self.drawing.hint_ui(ui, room.with_max_y(room.top() + HEADER));
+        self.drawing.prompt_ui(
+            ui.ctx(),
+            room.center_top() + vec2(0.0, HEADER + 6.0),
+            stage.settings,
+        );
     }
 
     fn zoom_at(&mut self, factor: f32, anchor: Pos2, body: Rect) {
@@ -165,34 +211,19 @@ impl PaneArea {
         self.zoom.place(body, self.geometry.aspect)
     }
 
-    fn tools_ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
-        let queue = &mut shell.commands;
-        widgets::segments(ui, &mut shell.preferences.foreground, &VIEWS, None);
-        if ui.available_width() > 300.0 {
-            ui.add_space(8.0);
-            for (kind, label) in [(Include, "Watch area"), (Exclude, "Ignore area")] {
-                let button = Button::selectable(self.regions.is_drawing(kind), label);
-                Command::Draw(kind).attach(ui.add(button), queue);
-            }
-        }
-        widgets::from_right(ui, |ui| {
-            ui.spacing_mut().item_spacing.x = 2.0;
-            let zoom = format!("{:.0}%", 100.0 * self.magnification);
-            Command::ActualSize.attach(ui.add(Button::selectable(false, zoom)), queue);
-            if !self.zoom.is_fitted() {
-                Command::ZoomToFit.attach(ui.button("Fit"), queue);
-            }
-        });
+    fn projection(&self, body: Rect, stage: &Stage) -> Projection {
+        Projection::new(self.geometry, self.place(body), stage.shown)
     }
 
     fn interact(&mut self, ui: &mut Ui, panel: usize, body: Rect, stage: &mut Stage) {
         let response =
             ui.interact(body, egui::Id::unique(("panel", panel)), Sense::click_and_drag());
-        let name = pane::name(self.mode.panes()[panel], self.mode != Mode::Split);
+        let name = pane::name(self.mode.panes()[panel], self.mode.is_comparing());
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("Picture: {name}")));
-        let regions = &mut stage.settings.mask.regions;
-        let to_screen = self.geometry.to_screen(self.place(body));
-        let is_taken = self.regions.interact(&response, to_screen, regions);
+        let pane = self.mode.panes()[panel];
+        let tracks = stage.tracks_shown().filter(|_| self.has_tracks(pane));
+        let projection = self.projection(body, stage);
+        let is_taken = self.drawing.interact(&response, projection, tracks, stage.settings);
         if response.dragged() && !(is_taken && response.dragged_by(PointerButton::Primary)) {
             self.zoom.pan(response.drag_delta(), body, self.geometry.aspect);
             ui.ctx().set_cursor_icon(egui::CursorIcon::Grabbing);
@@ -216,9 +247,9 @@ impl PaneArea {
         let builder =
             UiBuilder::new().id_salt(panel).max_rect(strip.with_min_x(strip.left() + 8.0));
         let ui = &mut ui.new_child(builder.layout(Layout::right_to_left(Align::Center)));
-        let (pane, is_comparing) = (self.mode.panes()[panel], self.mode != Mode::Split);
+        let (pane, is_comparing) = (self.mode.panes()[panel], self.mode.is_comparing());
         let (icon, help) = match self.enlarged {
-            Some(_) => (Icon::Shrink, "Show all three panels".into()),
+            Some(_) => (Icon::Shrink, "Show all panels".into()),
             None => (Icon::Enlarge, format!("Enlarge: {}", pane::name(pane, is_comparing))),
         };
         if widgets::icon_clicked(ui, icon, &help) {
@@ -226,8 +257,46 @@ impl PaneArea {
         }
         widgets::from_left(ui, |ui| {
             ui.shrink_clip_rect(ui.max_rect());
-            pane::title_ui(ui, pane, is_comparing, stage);
+            match pane {
+                Pane::Map => _ = widgets::segments(ui, &mut self.views.map, &MAPS, None),
+                _ => pane::title_ui(ui, pane, is_comparing, stage),
+            }
         });
+    }
+
+    fn has_tracks(&self, pane: Pane) -> bool {
+        pane == Pane::Foreground && self.shows_tracks && self.views.view == ForegroundView::Overlay
+    }
+
+    /// Tracks, or else the objects' boxes, and then all that the user has drawn.
+    fn annotate(&self, painter: &Painter, pane: Pane, projection: Projection, stage: &Stage) {
+        let is_tracked = self.has_tracks(pane) && stage.tracks_shown().is_some();
+        let is_overlay = self.views.view == ForegroundView::Overlay && pane.shows_mask();
+        if is_overlay && !pane.is_difference() && !is_tracked {
+            let split = stage.shown.and_then(|shown| shown.split(pane));
+            split.inspect(|split| pane::boxes(painter, projection.place(), split));
+        }
+        let pointer = self.probe.map(|probe| projection.place().lerp_inside(probe.to_vec2()));
+        match stage.pinned.filter(|_| pane.is_pinned()) {
+            Some(pinned) => Drawing::default().paint(painter, projection, pinned, &[], None),
+            // The map has regions, lines and the scale in it already.
+            None if pane == Pane::Map => {
+                self.drawing.paint_active(painter, projection, stage.settings, pointer)
+            }
+            None => {
+                let counts = if pane == Pane::Foreground { &stage.counts[..] } else { &[] };
+                self.drawing.paint(painter, projection, stage.settings, counts, pointer);
+            }
+        }
+        if self.has_tracks(pane) {
+            trails::paint(
+                painter,
+                projection,
+                stage.tracks,
+                is_tracked,
+                self.drawing.selected_track(),
+            );
+        }
     }
 
     fn paint(&mut self, ui: &mut Ui, pane: Pane, body: Rect, stage: &Stage) {
@@ -239,8 +308,7 @@ impl PaneArea {
         };
         self.views.panes.push((pane, viewport));
 
-        let shown = stage.shown;
-        let Some((shown, tile)) = shown.and_then(|it| Some((it, it.tile(pane)?))) else {
+        let Some(tile) = stage.shown.and_then(|shown| shown.tile(pane)) else {
             painter.rect_filled(place, 0.0, ui.visuals().faint_bg_color.gamma_multiply(0.5));
             return pane::message(ui, place.intersect(body), pane::why_empty(pane, stage));
         };
@@ -250,15 +318,7 @@ impl PaneArea {
         // A mask is as black as its surround.
         let edge = ui.visuals().widgets.noninteractive.bg_stroke;
         painter.rect_stroke(place, 0.0, edge, StrokeKind::Outside);
-        if self.views.view == ForegroundView::Overlay && pane.shows_mask() && !pane.is_difference()
-        {
-            shown.split(pane).inspect(|split| pane::boxes(&painter, place, split));
-        }
-        let (tool, settings) = match stage.pinned.filter(|_| pane.is_pinned()) {
-            Some(pinned) => (&RegionTool::default(), pinned),
-            None => (&self.regions, &*stage.settings),
-        };
-        tool.paint(&painter, self.geometry.to_screen(place), &settings.mask.regions, self.probe);
+        self.annotate(&painter, pane, self.projection(body, stage), stage);
         pane::caveat_ui(ui, pane, place.intersect(body), stage);
         if let Some(probe) = self.probe {
             let is_hovered = ui.rect_contains_pointer(body);

@@ -46,6 +46,7 @@ pub fn name(pane: Pane, is_comparing: bool) -> &'static str {
     match pane {
         Pane::Background | Pane::Foreground if is_comparing => "Current",
         Pane::Original => "Original",
+        Pane::Map => "Map",
         Pane::Background => "Background",
         Pane::Foreground => "Foreground",
         Pane::PinnedBackground | Pane::PinnedForeground => "Pinned",
@@ -75,7 +76,12 @@ pub fn title_ui(ui: &mut Ui, pane: Pane, is_comparing: bool, stage: &Stage) {
 }
 
 fn result_in<'a>(pane: Pane, stage: &Stage<'a>) -> Option<&'a Fitted> {
-    stage.shown?.split(pane)?.fitted.as_deref().filter(|_| pane != Pane::Original)
+    stage
+        .shown?
+        .split(pane)?
+        .fitted
+        .as_deref()
+        .filter(|_| !matches!(pane, Pane::Original | Pane::Map))
 }
 
 /// Marks a picture that an export would not give.
@@ -99,6 +105,7 @@ pub fn why_empty(pane: Pane, stage: &Stage) -> &'static str {
     match stage.stopped {
         _ if pane == Pane::Original => "Reading the frame…",
         Some(_) => "No background",
+        None if pane == Pane::Map => "It fills in as objects are tracked.",
         None => "Finding the background…",
     }
 }

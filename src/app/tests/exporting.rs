@@ -127,5 +127,5 @@ fn a_scan_and_an_export_fit_each_of_many_segments_once_wherever_the_playhead_is(
     user.wait_for("Exported 40 frames");
     let (fits, models) = counts(&user);
     assert!(fits < 2 * SEGMENTS && models <= 6 + 1, "{fits} fits, {models} models");
-    assert!(user.session().shows_the_result() && user.session().activity.progress().is_none());
+    assert!(user.session().shows_the_result() && user.session().scan.progress().is_none());
 }

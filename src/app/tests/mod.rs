@@ -1,6 +1,7 @@
 //! Tests that drive the whole window by its labels, keys and pointer.
 
 mod exporting;
+mod measuring;
 mod opening;
 mod tuning;
 mod viewing;
@@ -13,6 +14,7 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use tempfile::TempDir;
 
+use super::window::Document;
 use super::{Shell, Window};
 use crate::app::session::Session;
 use crate::subtract::Settings;
@@ -76,6 +78,13 @@ impl User {
         self.window().document.session().expect("a video is open")
     }
 
+    fn session_mut(&mut self) -> &mut Session {
+        match &mut self.harness.state_mut().as_mut().unwrap().document {
+            Document::Video(video) => &mut video.session,
+            _ => panic!("no video is open"),
+        }
+    }
+
     fn settings(&self) -> &Settings {
         &self.session().history.settings
     }
@@ -109,7 +118,9 @@ impl User {
 
     #[track_caller]
     fn wait_for_scan(&mut self) {
-        self.wait_until(|user| user.session().activity.is_complete());
+        self.wait_until(|user| {
+            user.session().activity.is_complete() && user.session().has_final_findings()
+        });
     }
 
     #[track_caller]

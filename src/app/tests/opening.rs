@@ -9,6 +9,8 @@ use crate::app::preferences::{Preferences, Theme};
 #[test]
 fn a_clip_opens_solves_and_is_offered_again() {
     let mut user = User::at_work();
+    assert!(user.sees("Most at once") && !user.sees("Threshold ζ"));
+    user.click("Figures");
     assert!(user.sees("Ready  ·  LRPCA") && user.sees("160 × 96") && user.sees("of 40"));
     user.go_to(13);
     assert!(user.sees("2 objects"));

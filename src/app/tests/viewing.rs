@@ -80,7 +80,9 @@ fn a_small_window_holds_every_button_and_each_has_a_name() {
     user.open(&user.path("clip"));
     user.wait_for_result();
     let window = Rect::from_min_size(egui::Pos2::ZERO, vec2(1024.0, 640.0));
-    for label in ["Export…", "Play or pause", "Overlay", "Watch area", "Picture: Original"] {
+    for label in
+        ["Export…", "Play or pause", "Overlay", "Draw a counting line", "Picture: Original"]
+    {
         assert!(window.contains_rect(user.harness.get_by_label(label).rect()), "{label}");
     }
     user.press(Modifiers::COMMAND, Key::E);

@@ -2,11 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use egui::{CollapsingHeader, RichText, Ui};
+use egui::Ui;
 
-use super::outlier_map::OutlierMap;
 use crate::app::session::{CURRENT_COLOUR, PINNED_COLOUR, Session, Task};
-use crate::app::widgets::{self, Curve, Curves, bytes_text, counted, duration_text, fact};
+use crate::app::widgets::{
+    self, Curve, Curves, bytes_text, counted, duration_text, fact, section_ui,
+};
 use crate::background::FitSummary;
 use crate::image::Depth;
 use crate::plot::{Colour, PALETTE};
@@ -19,26 +20,15 @@ const MEMORY_READ_EVERY: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Figures {
-    outlier_map: OutlierMap,
     /// The process's resident bytes, and when they were read.
     memory: Option<(Option<u64>, Instant)>,
     /// Reading them can take milliseconds.
     reading_memory: Option<Task<(Option<u64>, Instant)>>,
 }
 
-fn section_ui(ui: &mut Ui, title: &str, content: impl FnOnce(&mut Ui)) {
-    let header = CollapsingHeader::new(RichText::new(title).size(14.0).strong());
-    header.default_open(true).show_unindented(ui, content);
-    ui.add_space(6.0);
-}
-
 impl Figures {
-    pub fn ui(&mut self, ui: &mut Ui, session: &mut Session) {
-        ui.spacing_mut().item_spacing.y = 2.0;
+    pub fn ui(&mut self, ui: &mut Ui, session: &Session) {
         let solver = session.history.settings.fit.solver;
-        if solver == Solver::Robpca {
-            section_ui(ui, "Outlier map", |ui| self.outlier_map.ui(ui, session));
-        }
         section_ui(ui, "Source", |ui| source_ui(ui, session));
         section_ui(ui, "Fit", |ui| fit_ui(ui, session));
         section_ui(ui, "Convergence", |ui| convergence_ui(ui, session));
@@ -94,9 +84,13 @@ fn fit_ui(ui: &mut Ui, session: &Session) {
     let fit = solution.and_then(|solution| solution.fit_at(index));
     let summary = fit.as_ref().map(|fit| &fit.summary);
     let background = solution.and_then(|solution| solution.backgrounds.ready_at(index));
-    fact(ui, "Rank", or_dash(background.map(|it| it.model().rank())));
+    fact(ui, "Rank", or_dash(background.map(|it| it.rank())));
     let name = fact(ui, "Iterations", or_dash(summary.map(|it| iterations(it, ", not converged"))));
     summary.map(|it| name.on_hover_text(widgets::message(&it.stop.to_string())));
+    let change = summary.and_then(|it| it.iterations.last()?.change);
+    fact(ui, "Last change", or_dash(change.map(|change| format!("{change:.1e}")))).on_hover_text(
+        "Of the background, relative to its size. The solve stops once it is below the tolerance.",
+    );
     fact(ui, "Frames sampled", or_dash(summary.map(|it| it.sampled_frames)));
     if let Some(aligned) = summary.map(|it| it.aligned_frames).filter(|&aligned| aligned > 0) {
         fact(ui, "Frames stabilized", aligned.to_string());
@@ -126,22 +120,24 @@ fn frame_ui(ui: &mut Ui, session: &Session) {
     time_ui(ui, "Decoding", split.map(|it| it.decode_time.as_secs_f64()));
     time_ui(ui, "Background", fitted.map(|it| it.project_time.as_secs_f64()));
     time_ui(ui, "Mask", fitted.map(|it| it.mask_time.as_secs_f64()));
-    let activity = &session.activity;
-    let speed = activity.progress().and_then(|it| it.rate).or(activity.frames_per_s);
+    let (activity, scan) = (&session.activity, &session.scan);
+    let speed = scan.progress().and_then(|it| it.rate).or(scan.frames_per_s);
     fact(ui, "Frames a second", or_dash(speed.map(|speed| format!("{speed:.0}"))))
-        .on_hover_text("Of the scan for activity, from decoding to masks");
+        .on_hover_text("Of the scan, from decoding to tracks");
     let share = activity.mean_fraction().map(|share| format!("{:.2}%", 100.0 * share));
     fact(ui, "Mean foreground", or_dash(share)).on_hover_text("Of the frames scanned");
 }
 
+/// The residual, as the change of the background goes up and down with the learned step sizes.
 pub fn convergence_curve(name: &str, colour: Colour, iterations: &[Iteration]) -> Curve {
-    let points = iterations.iter().filter_map(|it| Some([it.index as f64, it.change?]));
+    let points =
+        iterations.iter().filter(|it| it.index > 0).map(|it| [it.index as f64, it.residual]);
     Curve { name: name.into(), colour, points: points.collect() }
 }
 
 pub fn convergence_plot(ui: &mut Ui, curves: Vec<Curve>, is_solving: bool) {
     let empty = if is_solving { "Waiting for the solver" } else { "No iterations" };
-    let title = "Change of the background";
+    let title = "Residual ‖Y − X − S‖ / ‖Y‖";
     Curves { title, step_name: "Iteration", curves, height: 112.0, empty }.ui(ui);
 }
 

@@ -4,6 +4,7 @@ mod compare;
 mod figures;
 mod outlier_map;
 mod pinned;
+mod results;
 mod status;
 mod timeline;
 mod train;
@@ -11,24 +12,28 @@ mod transport;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::anyhow;
-use egui::{CentralPanel, Context, Frame, Margin, Panel, Rect, ScrollArea, Ui};
+use egui::{CentralPanel, Context, Frame, Margin, Panel, Rect, Ui};
 
 use super::chooser::Purpose;
-use super::stage::{self, PaneArea};
-use super::{Command, Shell, controls, theme, widgets};
+use super::stage::{Mode, PaneArea, Tool};
+use super::{Command, Shell, controls, side_panels, theme, widgets};
 use crate::app::session::{Session, Task};
+use crate::objects::Swap;
 use crate::rpca::Solver;
 use crate::subtract::Settings;
-
-/// Narrower windows start without the figures.
-const WIDE_WINDOW: f32 = 1240.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 enum Tab {
     Tune,
+    Measure,
     Compare,
     Train,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum LeftTab {
+    Results,
+    Figures,
 }
 
 pub struct VideoView {
@@ -40,20 +45,18 @@ pub struct VideoView {
     compare: compare::Compare,
     pinned: pinned::Pinned,
     train: train::Train,
+    outlier_map: outlier_map::OutlierMap,
+    tables: results::Tables,
+    left_tab: LeftTab,
     tab: Tab,
     /// It ends with a note for the user.
     saving: Option<Task<String>>,
+    /// The corrections that it saves.
+    swaps_in_saving: Option<Vec<Swap>>,
 }
 
-fn shows_figures(ctx: &Context, session: &Session, shell: &Shell) -> bool {
-    let has_outlier_map = session.history.settings.fit.solver == Solver::Robpca;
-    let is_wide = ctx.content_rect().width() >= WIDE_WINDOW;
-    shell.preferences.shows_figures.unwrap_or(is_wide || has_outlier_map)
-}
-
-fn scrolled_ui(ui: &mut Ui, id: impl egui::AsIdSalt, content: impl FnOnce(&mut Ui)) {
-    let area = ScrollArea::vertical().id_salt(id).auto_shrink(false);
-    area.show(ui, |ui| Frame::new().inner_margin(Margin::symmetric(12, 8)).show(ui, content));
+fn has_outlier_map(session: &Session) -> bool {
+    session.history.settings.fit.solver == Solver::Robpca
 }
 
 impl VideoView {
@@ -67,8 +70,12 @@ impl VideoView {
             compare: compare::Compare::default(),
             pinned: pinned::Pinned::default(),
             train: train::Train::default(),
+            outlier_map: outlier_map::OutlierMap::default(),
+            tables: results::Tables::default(),
+            left_tab: LeftTab::Results,
             tab: Tab::Tune,
             saving: None,
+            swaps_in_saving: None,
         }
     }
 
@@ -84,7 +91,12 @@ impl VideoView {
             transport::ui(ui, &mut self.session, &self.timeline, shell);
             self.timeline.ui(ui, &mut self.session);
         });
-        self.side_panels_ui(ui, shell);
+        let is_needed = has_outlier_map(&self.session);
+        side_panels::left(ui, shell, is_needed, |ui, shell| self.left_ui(ui, &mut shell.commands));
+        side_panels::right(ui, shell, |ui, shell| self.right_ui(ui, shell));
+        if self.panes.mode == Mode::Results {
+            self.tables_ui(ui, &mut shell.commands);
+        }
         // So that the pictures answer a control in the same screen frame.
         self.advance(shell, is_exporting);
         let surround = Frame::new().fill(theme::surround(ui.visuals()));
@@ -101,6 +113,7 @@ impl VideoView {
     fn collect(&mut self, shell: &mut Shell) {
         if let Some(message) = shell.notices.collect(&mut self.saving, drop) {
             shell.notices.note(message);
+            self.session.saved_swaps.extend(self.swaps_in_saving.take().unwrap_or_default());
         }
         self.compare.collect(&mut shell.notices);
         self.pinned.collect(&mut shell.notices);
@@ -113,34 +126,42 @@ impl VideoView {
         self.session.advance(&self.panes.views, loops, is_busy, &mut shell.notices);
     }
 
-    fn side_panels_ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
-        let frame = Frame::new().fill(ui.visuals().panel_fill);
-        if shows_figures(ui.ctx(), &self.session, shell) {
-            let panel = Panel::left("figures").frame(frame).size_range(220.0..=480.0);
-            let panel = panel.default_size(shell.preferences.figures_width).show(ui, |ui| {
-                scrolled_ui(ui, "figures", |ui| self.figures.ui(ui, &mut self.session));
-            });
-            shell.preferences.figures_width = panel.response.rect.width();
-        }
-        if shell.preferences.shows_settings {
-            let panel = Panel::right("settings").frame(frame).size_range(296.0..=480.0);
-            let panel = panel.default_size(shell.preferences.settings_width);
-            let panel = panel.show(ui, |ui| self.tabs_ui(ui, shell));
-            shell.preferences.settings_width = panel.response.rect.width();
-        }
+    fn left_ui(&mut self, ui: &mut Ui, queue: &mut Vec<Command>) {
+        let tabs = [
+            (LeftTab::Results, "Findings", "Counts, tracks and events"),
+            (LeftTab::Figures, "Figures", "The source, the fit and the solver"),
+        ];
+        widgets::tabs_ui(ui, &mut self.left_tab, &tabs);
+        let session = &mut self.session;
+        widgets::scrolled_ui(ui, self.left_tab, |ui| {
+            ui.spacing_mut().item_spacing.y = 2.0;
+            if self.left_tab == LeftTab::Figures {
+                return self.figures.ui(ui, session);
+            }
+            if has_outlier_map(session) {
+                widgets::section_ui(ui, "Outlier map", |ui| self.outlier_map.ui(ui, session));
+            }
+            results::ui(ui, session, &mut self.panes.drawing, queue);
+        });
     }
 
-    fn tabs_ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
-        let tabs =
-            [(Tab::Tune, "Tune", ""), (Tab::Compare, "Compare", ""), (Tab::Train, "Train", "")];
-        let frame = Frame::new().inner_margin(Margin { left: 12, right: 12, top: 6, bottom: 0 });
-        let width = Some(ui.available_width() - frame.inner_margin.sum().x);
-        frame.show(ui, |ui| widgets::segments(ui, &mut self.tab, &tabs, width));
+    fn right_ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        let tabs = [
+            (Tab::Tune, "Tune", "The mask and the background"),
+            (Tab::Measure, "Measure", "Tracks, regions, lines, the scale and events"),
+            (Tab::Compare, "Compare", "Two results, or all solvers"),
+            (Tab::Train, "Train", "A schedule for this clip"),
+        ];
+        widgets::tabs_ui(ui, &mut self.tab, &tabs);
         let (session, queue) = (&mut self.session, &mut shell.commands);
-        scrolled_ui(ui, self.tab, |ui| match self.tab {
-            Tab::Tune => {
-                controls::ui(ui, &mut session.history.settings, &mut self.panes.regions, queue)
-            }
+        widgets::scrolled_ui(ui, self.tab, |ui| match self.tab {
+            Tab::Tune => controls::ui(ui, &mut session.history.settings, queue),
+            Tab::Measure => controls::measure::ui(
+                ui,
+                &mut session.history.settings,
+                &mut self.panes.drawing,
+                queue,
+            ),
             Tab::Compare => {
                 self.pinned.ui(ui, session, &mut self.panes.mode, queue);
                 self.compare.ui(ui, session);
@@ -149,21 +170,25 @@ impl VideoView {
         });
     }
 
+    fn tables_ui(&mut self, ui: &mut Ui, queue: &mut Vec<Command>) {
+        let room = ui.available_height();
+        let frame = Frame::side_top_panel(ui.style()).inner_margin(Margin::symmetric(8, 2));
+        let panel = Panel::bottom("tables").frame(frame).resizable(true).default_size(0.45 * room);
+        panel.size_range(100.0..=(room - 140.0).max(100.0)).show(ui, |ui| {
+            self.tables.ui(ui, &mut self.session, &mut self.panes.drawing, queue);
+        });
+    }
+
     pub fn run(&mut self, command: Command, shell: &mut Shell) {
+        if matches!(command, Command::Draw(tool) if tool != Tool::Swap) {
+            self.tab = Tab::Measure;
+        }
+        let Some(command) = self.panes.run(command, shell) else { return };
         let (session, panes) = (&mut self.session, &mut self.panes);
         match command {
             Command::Use(purpose, path) => self.use_file(purpose, path, shell),
             Command::History(by) => session.history.go(by),
             Command::ResetSettings => session.history.settings = Settings::default(),
-            Command::Enlarge(panel) => panes.toggle_enlarged(panel),
-            Command::NextForegroundView => {
-                shell.preferences.foreground = stage::view_after(shell.preferences.foreground);
-            }
-            Command::ZoomToFit => panes.zoom = Default::default(),
-            Command::ActualSize => panes.zoom_by(panes.magnification.recip()),
-            Command::ZoomIn => panes.zoom_by(2.0),
-            Command::ZoomOut => panes.zoom_by(0.5),
-            Command::Draw(kind) => panes.regions.toggle(kind),
             Command::Pin if session.is_fitted() => {
                 session.pin();
                 shell.notices.note("Pinned. Change any setting, then press C to compare.");
@@ -173,10 +198,10 @@ impl VideoView {
             }
             Command::Compare if session.pinned().is_some() => panes.mode = panes.mode.next(),
             Command::Compare => shell.notices.note("Pin a result first, with P."),
+            Command::ToggleResults => panes.toggle_results(),
             Command::ToggleFigures => {
-                shell.preferences.shows_figures = Some(!shows_figures(&self.ctx, session, shell))
+                side_panels::toggle_left(&self.ctx, shell, has_outlier_map(session))
             }
-            Command::ToggleSettings => shell.preferences.shows_settings ^= true,
             other => transport::run(&other, session, shell),
         }
     }
@@ -187,18 +212,19 @@ impl VideoView {
             Purpose::LoadModel => "model",
             Purpose::LoadSchedule => "schedule",
             Purpose::FitOn => "fit-on",
-            Purpose::SaveSettings => return self.saving = Some(session.save_settings(path)),
+            Purpose::SaveSettings => {
+                self.swaps_in_saving = Some(session.history.settings.results.swaps.clone());
+                return self.saving = Some(session.save_settings(path));
+            }
             Purpose::SaveModel => {
-                self.saving = session.save_model(path);
-                if self.saving.is_none() {
-                    notices.fail(anyhow!("the background is not fitted yet, so it is not saved"));
-                }
-                return;
+                let saving = session.save_model(path).map_err(|error| notices.fail(error));
+                return (self.saving, self.swaps_in_saving) = (saving.ok(), None);
             }
             Purpose::LoadSettings => {
                 let mut settings = Settings::default();
                 return match settings.load(&path) {
                     Ok(()) => {
+                        session.saved_swaps.clone_from(&settings.results.swaps);
                         session.history.settings = settings;
                         notices.note(format!("Loaded the settings in {}", path.display()));
                     }

@@ -73,27 +73,30 @@ fn buttons_ui(ui: &mut Ui, session: &Session, shell: &mut Shell) {
 }
 
 fn scan_ui(ui: &mut Ui, session: &mut Session, frames: usize) {
-    let (is_fitted, activity) = (session.is_fitted(), &mut session.activity);
-    let share = format!("{}%", 100 * activity.known / frames);
-    if let Some(progress) = activity.progress() {
+    let mut share = session.activity.known as f32 / frames as f32;
+    if let Some(progress) = session.scan.progress() {
         widgets::keep_redrawing(ui.ctx(), &progress);
-        if ui.small_button("Stop").on_hover_text("Stop scanning for activity").clicked() {
-            activity.set_scan_all(false);
+        if ui.small_button("Stop").on_hover_text("Stop scanning for activity and tracks").clicked()
+        {
+            session.scan.set_all(false);
         }
-        ui.weak(format!("Scanning for activity, {share}"));
-    } else if is_fitted && !activity.is_complete() && !activity.will_scan_all() {
-        let scan =
-            ui.small_button("Scan all").on_hover_text("Plot the activity of the whole recording");
-        if scan.clicked() {
-            activity.set_scan_all(true);
+        if session.activity.is_complete() {
+            share = session.tracks.share();
         }
-        ui.weak(format!("{share} scanned"));
+        ui.weak(format!("Scanning, {:.0}%", (100.0 * share).floor()));
+    } else if session.is_fitted() && !session.activity.is_complete() && !session.will_scan(frames) {
+        let help = "Find the activity and the tracks of the whole recording";
+        if ui.small_button("Scan all").on_hover_text(help).clicked() {
+            session.scan.set_all(true);
+        }
+        ui.weak(format!("{:.0}% scanned", (100.0 * share).floor()));
     }
 }
 
 pub fn run(command: &Command, session: &mut Session, shell: &mut Shell) {
     let Some(timeline) = session.timeline().cloned() else { return };
     let (marked, index) = (session.marked(), session.transport.index());
+    let findings = session.findings().cloned();
     let (transport, settings) = (&mut session.transport, &mut session.history.settings);
     let here = Some(Position::Frame(index + 1));
     match command {
@@ -114,13 +117,17 @@ pub fn run(command: &Command, session: &mut Session, shell: &mut Shell) {
         }
         Command::ClearMarks => (settings.start, settings.end) = (None, None),
         Command::ToEvent { forwards } => {
-            let starts = session.activity.event_starts(&timeline, settings.results.events.gap_s);
+            let events = findings.iter().flat_map(|findings| &findings.events);
+            let starts = Vec::from_iter(events.map(|event| event.first.index));
             let (found, way) = match forwards {
                 true => (starts.iter().find(|&&start| start > index), "after"),
                 false => (starts.iter().rfind(|&&start| start < index), "before"),
             };
-            let scope =
-                if session.activity.is_complete() { "" } else { ", in what is scanned so far" };
+            let scope = match session.activity.is_complete() {
+                true if marked.len() < timeline.len() => ", between the marks",
+                true => "",
+                false => ", in what is scanned so far",
+            };
             match found {
                 Some(&start) => transport.seek(start),
                 None => shell.notices.note(format!("No event starts {way} this frame{scope}.")),

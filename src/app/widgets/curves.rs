@@ -25,6 +25,20 @@ pub struct Curves<'a> {
     pub empty: &'a str,
 }
 
+/// Rising values that enclose the range: powers of ten, or finer steps if it is narrow.
+fn ticks(low: f64, high: f64) -> Vec<f64> {
+    let step = round_step(((high - low) / 3.0).max(high / 50.0));
+    if high < 4.0 * low && step < low {
+        let first = (low / step).floor() as i32;
+        let steps = first..=((high / step).ceil() as i32).max(first + 1);
+        return steps.map(|count| f64::from(count) * step).collect();
+    }
+    let (first, last) = (low.log10().floor() as i32, high.log10().ceil() as i32);
+    let stride = (last - first + 3) / 4;
+    let powers = (first..last + stride).step_by(stride as usize);
+    powers.map(|power| 10_f64.powi(power)).collect()
+}
+
 impl Curves<'_> {
     pub fn ui(mut self, ui: &mut Ui) {
         super::hint(ui, self.title);
@@ -47,19 +61,20 @@ impl Curves<'_> {
             return;
         }
         let last = points().map(|[x, _]| *x).fold(2.0, f64::max);
-        let low = points().map(|[_, y]| y.log10()).fold(f64::MAX, f64::min).floor();
-        let high = points().map(|[_, y]| y.log10()).fold(f64::MIN, f64::max).ceil().max(low + 1.0);
+        let low = points().map(|[_, y]| *y).fold(f64::MAX, f64::min);
+        let ticks = ticks(low, points().map(|[_, y]| *y).fold(low, f64::max));
+        let [low, high] = [ticks[0], ticks[ticks.len() - 1]].map(f64::log10);
         let frame =
-            egui::Rect::from_min_max(rect.min + vec2(36.0, 10.0), rect.max - vec2(12.0, 18.0));
+            egui::Rect::from_min_max(rect.min + vec2(42.0, 10.0), rect.max - vec2(12.0, 18.0));
         let x_of = |step: f64| remap(step as f32, 1.0..=last as f32, frame.x_range());
         let y_of = |power: f64| remap(power as f32, high as f32..=low as f32, frame.y_range());
 
-        for power in (low as i32..=high as i32).rev().step_by(((high - low) / 4.0).ceil() as usize)
-        {
-            let y = y_of(power.into());
+        for tick in ticks {
+            let y = y_of(tick.log10());
             painter.hline(frame.x_range(), y, Stroke::new(1.0, ink.gamma_multiply(0.22)));
+            let is_plain = (1e-3..1e3).contains(&tick);
             let label =
-                if power.abs() < 3 { 10_f64.powi(power).to_string() } else { format!("1e{power}") };
+                if is_plain { (tick as f32).to_string() } else { format!("{:e}", tick as f32) };
             write(pos2(frame.left() - 7.0, y), Align2::RIGHT_CENTER, &label);
         }
         let every = round_step((last / 5.0).max(1.0)).ceil() as usize;

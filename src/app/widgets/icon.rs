@@ -26,15 +26,26 @@ pub enum Icon {
     Tick,
     Warning,
     Drop,
+    Region,
+    Circle,
+    Wells,
+    Zone,
+    Exclude,
+    Line,
+    Ruler,
+    Swap,
+    Trail,
 }
 
 /// Points lie within 7 of the centre.
 enum Part {
     Line(&'static [(f32, f32)]),
     Solid(&'static [(f32, f32)]),
+    /// A centre and a radius.
+    Ring(f32, f32, f32),
 }
 
-use Part::{Line, Solid};
+use Part::{Line, Ring, Solid};
 
 impl Icon {
     /// Its parts, and whether they are mirrored.
@@ -78,6 +89,24 @@ impl Icon {
                 Line(&[(-7., 2.), (-7., 6.), (7., 6.), (7., 2.)]),
                 Line(&[(0., -7.), (0., 2.)]), Line(&[(-4., -2.), (0., 2.), (4., -2.)]),
             ],
+            Self::Region => &[Line(&[(0., 5.6), (-6., 5.), (-5., -4.), (2., -6.), (6.5, -1.), (4., 6.), (0., 5.6)])],
+            Self::Circle => &[Ring(0., 0., 5.6)],
+            Self::Wells => &[Ring(-3.6, -3.6, 2.1), Ring(3.6, -3.6, 2.1), Ring(-3.6, 3.6, 2.1), Ring(3.6, 3.6, 2.1)],
+            Self::Zone => &[
+                Line(&[(0., 6.), (-6., 6.), (-6., -6.), (6., -6.), (6., 6.), (0., 6.)]),
+                Solid(&[(-2.5, -2.5), (2.5, -2.5), (2.5, 2.5), (-2.5, 2.5)]),
+            ],
+            Self::Exclude => &[Line(&[(0., 6.), (-6., 6.), (-6., -6.), (6., -6.), (6., 6.), (0., 6.)]), Line(&[(-6., 6.), (6., -6.)])],
+            Self::Line => &[Line(&[(-1., -7.), (-1., 7.)]), Line(&[(-7., 0.), (3., 0.)]), Solid(&[(2., -3.5), (7., 0.), (2., 3.5)])],
+            Self::Ruler => &[
+                Line(&[(0., 3.5), (-7., 3.5), (-7., -3.5), (7., -3.5), (7., 3.5), (0., 3.5)]),
+                Line(&[(-3.5, -3.5), (-3.5, 0.)]), Line(&[(0., -3.5), (0., 1.)]), Line(&[(3.5, -3.5), (3.5, 0.)]),
+            ],
+            Self::Swap => &[
+                Line(&[(-7., -4.), (-4., -4.), (1., 4.), (4., 4.)]), Solid(&[(3., 1.), (7., 4.), (3., 7.)]),
+                Line(&[(-7., 4.), (-4., 4.), (1., -4.), (4., -4.)]), Solid(&[(3., -7.), (7., -4.), (3., -1.)]),
+            ],
+            Self::Trail => &[Line(&[(-7., 6.), (-5., 2.), (-1., 3.), (1.5, -0.5)]), Ring(3.5, -3., 2.8)],
         };
         let mirrored = [Self::StepBack, Self::ToStart, Self::PreviousEvent, Self::MarkOut, Self::Redo, Self::RightPanel];
         (parts, mirrored.contains(&self))
@@ -89,8 +118,10 @@ impl Icon {
         let place = |points: &[(f32, f32)]| -> Vec<Pos2> {
             points.iter().map(|&(x, y)| centre + vec2(x, y) * scales).collect()
         };
-        painter.extend(parts.iter().map(|part| match part {
-            Line(points) => Shape::line(place(points), Stroke::new(1.4 * scale.sqrt(), ink)),
+        let stroke = Stroke::new(1.4 * scale.sqrt(), ink);
+        painter.extend(parts.iter().map(|part| match *part {
+            Line(points) => Shape::line(place(points), stroke),
+            Ring(x, y, radius) => Shape::circle_stroke(place(&[(x, y)])[0], radius * scale, stroke),
             Solid(points) => Shape::convex_polygon(place(points), ink, Stroke::NONE),
         }));
     }

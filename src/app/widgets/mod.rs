@@ -8,7 +8,7 @@ mod progress;
 use std::path::Path;
 
 use egui::{Align, Button, Color32, Context, Frame, Label, Layout, Response, RichText, Ui};
-use egui::{Id, Modal, Vec2, vec2};
+use egui::{Id, Margin, Modal, Vec2, vec2};
 
 pub use chart::key_ui;
 pub use curves::{Curve, Curves};
@@ -17,6 +17,7 @@ pub use progress::{keep_redrawing, progress_block_ui, progress_panel, progress_u
 
 pub use super::labels::{message, sentence};
 use super::theme;
+use crate::objects::Line;
 
 /// The button that does what a view or a dialog is for.
 pub fn primary(text: &str) -> Button<'static> {
@@ -30,6 +31,35 @@ pub fn caption(ui: &mut Ui, text: &str) -> Response {
 
 pub fn hint(ui: &mut Ui, text: &str) {
     ui.add(Label::new(RichText::new(text).size(12.0).weak()).wrap());
+}
+
+/// A group of a side panel that can be folded away.
+pub fn section_ui(ui: &mut Ui, title: &str, content: impl FnOnce(&mut Ui)) {
+    let header = egui::CollapsingHeader::new(RichText::new(title).size(14.0).strong());
+    header.default_open(true).show_unindented(ui, content);
+    ui.add_space(6.0);
+}
+
+/// The scrolling body of a side panel.
+pub fn scrolled_ui(ui: &mut Ui, id: impl egui::AsIdSalt, content: impl FnOnce(&mut Ui)) {
+    let area = egui::ScrollArea::vertical().id_salt(id).auto_shrink(false);
+    area.show(ui, |ui| Frame::new().inner_margin(Margin::symmetric(12, 8)).show(ui, content));
+}
+
+/// The tabs at the top of a side panel.
+pub fn tabs_ui<T: Copy + PartialEq>(ui: &mut Ui, tab: &mut T, tabs: &[(T, &str, &str)]) {
+    let frame = Frame::new().inner_margin(Margin { left: 12, right: 12, top: 6, bottom: 0 });
+    let width = Some(ui.available_width() - frame.inner_margin.sum().x);
+    frame.show(ui, |ui| segments(ui, tab, tabs, width));
+}
+
+/// Each line's crossings, by direction.
+pub fn counts_ui(ui: &mut Ui, lines: &[Line], counts: &[[usize; 2]]) {
+    for (line, [back, on]) in lines.iter().zip(counts) {
+        let [backwards, onwards] = line.directions();
+        let text = RichText::new(format!("{back} {backwards}, {on} {onwards}")).strong();
+        fact(ui, &crate::table::shortened(&line.name, 14), text);
+    }
 }
 
 /// A row of just this size, filled from the left.
@@ -52,10 +82,10 @@ pub fn from_left<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> R {
 }
 
 /// A name at the left, and its value at the right.
-pub fn fact(ui: &mut Ui, name: &str, value: impl Into<String>) -> Response {
+pub fn fact(ui: &mut Ui, name: &str, value: impl Into<egui::WidgetText>) -> Response {
     cell(ui, vec2(ui.available_width(), 15.0), |ui| {
         let name = ui.weak(name);
-        from_right(ui, |ui| ui.add(Label::new(value.into()).truncate()));
+        from_right(ui, |ui| ui.add(Label::new(value).truncate()));
         name
     })
 }

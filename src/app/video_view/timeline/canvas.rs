@@ -2,13 +2,21 @@
 
 use std::ops::Range;
 
-use egui::{Align2, FontId, Mesh, Painter, Rect, Shape, Stroke, Visuals, pos2, vec2};
+use egui::{Align2, FontId, Mesh, Painter, Rangef, Rect, Shape, Stroke, Visuals, pos2, vec2};
 
 use super::{Column, OUTLYING, RULER_HEIGHT, Scale, highest};
+use crate::app::session::Findings;
 use crate::app::theme;
 use crate::app::widgets::chart::colour as colour_of;
+use crate::background::StateLog;
 use crate::media::Timeline;
+use crate::plot::{Colour, PALETTE};
 use crate::subtract::settings::clock;
+
+pub const MARKED: Colour = [242, 181, 68];
+pub const MOVING: Colour = [168, 132, 240];
+/// Of the band of states at the top of the plot, in points.
+const BAND_HEIGHT: f32 = 13.0;
 
 /// The plot, and the ruler above it.
 #[derive(Clone, Copy)]
@@ -56,10 +64,92 @@ impl Canvas<'_> {
             let colour = if column.is_current { theme::ACCENT } else { dimmed };
             mesh.add_colored_rect(bar(top, plot.bottom()), colour.gamma_multiply(0.5));
             mesh.add_colored_rect(bar(top, (top + 1.5).min(plot.bottom())), colour);
-            if column.is_outlying {
-                let flag = bar(plot.top(), plot.top() + 5.0).expand2(vec2(0.5, 0.0));
-                mesh.add_colored_rect(flag, colour_of(OUTLYING));
+        }
+        self.painter.add(mesh);
+    }
+
+    /// Frames that stand out, at the top of the plot. A marked frame has a line through all of it.
+    pub fn flags(self, columns: &[Column]) {
+        let (plot, mut mesh) = (self.plot, Mesh::default());
+        for (point, column) in columns.iter().enumerate() {
+            let left = plot.left() + point as f32;
+            let mut flag = |height: f32, colour| {
+                let rect =
+                    Rect::from_x_y_ranges(left..=left + 1.0, plot.top()..=plot.top() + height);
+                mesh.add_colored_rect(rect, colour);
+            };
+            if column.camera_moves {
+                flag(4.0, colour_of(MOVING));
             }
+            if column.is_marked {
+                flag(plot.height(), colour_of(MARKED).gamma_multiply(0.35));
+                flag(5.0, colour_of(MARKED));
+            }
+            if column.is_outlying {
+                flag(5.0, colour_of(OUTLYING));
+            }
+        }
+        self.painter.add(mesh);
+    }
+
+    /// Where frames lie across the plot. They get at least a point.
+    fn across(self, timeline: &Timeline, frames: Range<usize>) -> Rangef {
+        let [left, right] = [frames.start, frames.end].map(|it| self.scale.x(timeline.time_s(it)));
+        Rangef::new(left, right.max(left + 1.0)).intersection(self.plot.x_range())
+    }
+
+    /// A band for each state of the scene if it has several, and a notch at each bump of the camera.
+    pub fn states(self, timeline: &Timeline, log: &StateLog) {
+        let (top, ink) = (self.plot.top(), self.visuals.strong_text_color());
+        for span in log.spans().iter().filter(|_| log.spans().len() > 1) {
+            let band = Rect::from_x_y_ranges(
+                self.across(timeline, span.frames.clone()),
+                top..=top + BAND_HEIGHT,
+            );
+            let colour = colour_of(PALETTE[(span.state + 1) % PALETTE.len()]);
+            self.painter.rect_filled(band, 0.0, colour.gamma_multiply(0.6));
+            if band.width() > 48.0 {
+                let (place, font) =
+                    (band.left_center() + vec2(4.0, 0.0), FontId::proportional(10.5));
+                self.painter.text(
+                    place,
+                    Align2::LEFT_CENTER,
+                    format!("State {}", span.state),
+                    font,
+                    ink,
+                );
+            }
+        }
+        for x in log.bumps().iter().map(|bump| self.scale.x(timeline.time_s(bump.index))) {
+            let notch = vec![pos2(x - 5.0, top), pos2(x + 5.0, top), pos2(x, top + 9.0)];
+            self.painter.add(Shape::convex_polygon(notch, colour_of(MOVING), Stroke::NONE));
+        }
+    }
+
+    /// Along the foot: a bar under each event, and a tick at each crossing and each correction.
+    pub fn findings(self, timeline: &Timeline, findings: &Findings) {
+        let (foot, mut mesh) = (self.plot.bottom(), Mesh::default());
+        let mut bar = |frames: Range<usize>, down: Rangef, colour| {
+            let rect = Rect::from_x_y_ranges(self.across(timeline, frames), down);
+            rect.is_positive().then(|| mesh.add_colored_rect(rect, colour));
+        };
+        for event in findings.events.iter().filter(|event| event.region == 0) {
+            bar(
+                event.first.index..event.last.index + 1,
+                Rangef::new(foot + 1.0, foot + 4.0),
+                theme::INCLUDED.gamma_multiply(0.7),
+            );
+        }
+        for index in findings.crossings.iter().map(|crossing| crossing.moment.index) {
+            bar(index..index, Rangef::new(foot - 8.0, foot), theme::LINE);
+        }
+        let swaps = findings.settings.results.swaps.iter().filter(|it| it.index < timeline.len());
+        for swap in swaps {
+            bar(
+                swap.index..swap.index,
+                Rangef::new(foot - 16.0, foot),
+                self.visuals.strong_text_color(),
+            );
         }
         self.painter.add(mesh);
     }

@@ -7,11 +7,11 @@ use std::ops::Range;
 use egui::{CursorIcon, PointerButton, Pos2, Response, Sense, Ui, WidgetInfo, vec2};
 
 use super::outlier_map::OUTLYING;
-use crate::app::session::{Activity, CURRENT_COLOUR, Session, frame_at};
+use crate::app::session::{Activity, CURRENT_COLOUR, Findings, Session, frame_at};
 use crate::app::widgets::{counted, key_ui};
 use crate::media::Timeline;
 use crate::subtract::settings::{Position, clock};
-use canvas::Canvas;
+use canvas::{Canvas, MARKED, MOVING};
 
 const RULER_HEIGHT: f32 = 17.0;
 /// How far from a dragged playhead, in points on screen, the frame that is shown may lie.
@@ -61,6 +61,9 @@ struct Column {
     peak: Option<f32>,
     is_current: bool,
     is_outlying: bool,
+    /// No background explains a frame.
+    is_marked: bool,
+    camera_moves: bool,
 }
 
 fn gather(activity: &Activity, timeline: &Timeline, scale: &Scale) -> Vec<Column> {
@@ -74,18 +77,46 @@ fn gather(activity: &Activity, timeline: &Timeline, scale: &Scale) -> Vec<Column
             peak: Some(column.peak.unwrap_or(0.0).max(figures.fraction)),
             is_current: column.is_current || is_current,
             is_outlying: column.is_outlying || (is_current && figures.is_outlying()),
+            is_marked: column.is_marked || (is_current && figures.status.marked),
+            camera_moves: column.camera_moves || (is_current && figures.camera_moves),
         })
     };
     (0..scale.across.span() as usize).map(column).collect()
+}
+
+/// All that the strip shows of a frame, in words.
+fn about(index: usize, timeline: &Timeline, activity: &Activity, findings: &Findings) -> String {
+    let mut lines = vec![format!("Frame {}, {}", index + 1, clock(timeline.time_s(index)))];
+    let Some(figures) = activity.current(index) else { return lines.concat() };
+    let objects = counted(figures.objects as usize, "object");
+    lines.push(format!("{objects}, {:.2}% of the picture", 100.0 * figures.fraction));
+    let spans = findings.states.spans();
+    let span = spans.iter().find(|span| spans.len() > 1 && span.frames.contains(&index));
+    lines.extend(span.map(|span| format!("State {} of the scene", span.state)));
+    let remarks = [
+        (figures.status.marked, "Marked: no background explains it"),
+        (figures.camera_moves, "The camera moves"),
+        (findings.states.bumps().iter().any(|it| it.index == index), "The camera was bumped"),
+        (figures.is_outlying(), "An outlying frame"),
+    ];
+    lines.extend(remarks.iter().filter(|it| it.0).map(|it| it.1.into()));
+    lines.join("\n")
 }
 
 impl TimelineView {
     /// What the plot shows.
     pub fn legend_ui(&self, ui: &mut Ui) {
         let columns = &self.columns.0;
-        if columns.iter().any(|column| column.is_outlying) && ui.available_width() > 330.0 {
-            key_ui(ui, OUTLYING, "Outlying frames");
-            ui.add_space(6.0);
+        let any = |test: fn(&Column) -> bool| columns.iter().any(test);
+        for (is_there, colour, name) in [
+            (any(|it| it.is_marked), MARKED, "Marked frames"),
+            (any(|it| it.camera_moves), MOVING, "Camera moves"),
+            (any(|it| it.is_outlying), OUTLYING, "Outlying frames"),
+        ] {
+            if is_there && ui.available_width() > 130.0 {
+                key_ui(ui, colour, name);
+                ui.add_space(6.0);
+            }
         }
         let text = format!("Foreground, up to {:.2}%", 100.0 * highest(columns));
         if columns.iter().any(|column| column.peak.is_some()) && ui.available_width() > 190.0 {
@@ -98,7 +129,7 @@ impl TimelineView {
         let (rect, response) =
             ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::click_and_drag());
         ui.add_space(8.0);
-        let painter = ui.painter_at(rect.expand2(vec2(7.0, 0.0)));
+        let painter = ui.painter_at(rect.expand2(vec2(7.0, 4.0)));
         let plot = rect.with_min_y(rect.top() + RULER_HEIGHT);
         painter.rect_filled(plot, 3.0, ui.visuals().extreme_bg_color);
         let Some(timeline) = session.timeline().cloned() else { return };
@@ -116,19 +147,22 @@ impl TimelineView {
         let canvas = Canvas { painter: &painter, visuals: ui.visuals(), plot, scale: &scale };
         canvas.ruler();
         canvas.activity(&self.columns.0);
+        let findings = session.findings().cloned().unwrap_or_default();
+        canvas.states(&timeline, &findings.states);
+        canvas.flags(&self.columns.0);
+        canvas.findings(&timeline, &findings);
         canvas.marks(&timeline, &session.marked());
         canvas.playhead(&timeline, session.transport.index());
 
         if let Some(pointer) = response.hover_pos().filter(|_| !response.dragged()) {
             painter.vline(pointer.x, plot.y_range(), (1.0, ui.visuals().weak_text_color()));
             let index = frame_at(&timeline, scale.time_s(pointer.x));
-            let mut text = format!("Frame {}, {}", index + 1, clock(timeline.time_s(index)));
-            if let Some(figures) = session.activity.current(index) {
-                let objects = counted(figures.objects as usize, "object");
-                text += &format!("\n{objects}, {:.2}% of the picture", 100.0 * figures.fraction);
-                text += if figures.is_outlying() { "\nAn outlying frame" } else { "" };
-            }
-            response.on_hover_text_at_pointer(text);
+            response.on_hover_text_at_pointer(about(
+                index,
+                &timeline,
+                &session.activity,
+                &findings,
+            ));
         }
     }
 

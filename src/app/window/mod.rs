@@ -1,5 +1,7 @@
 //! The whole window: what is open, the dialogs over it, and the commands that concern no one view.
 
+mod leaving;
+
 use std::path::{Path, PathBuf};
 
 use egui::{Context, Panel, Ui, ViewportCommand};
@@ -13,6 +15,7 @@ use super::{Command, Shell, command, menu, notices, theme, welcome, widgets};
 use crate::app::session::{Notices, Session, Stopped, Task, Workers};
 use crate::synthetic::demo;
 use crate::table::is_matrix_array;
+use leaving::Closing;
 
 #[derive(Default)]
 pub enum Document {
@@ -36,14 +39,6 @@ impl Document {
     }
 }
 
-/// How far closing has come while an export runs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Closing {
-    Asking,
-    AfterExport,
-    Now,
-}
-
 pub struct Window {
     pub(super) shell: Shell,
     pub(super) document: Document,
@@ -54,6 +49,8 @@ pub struct Window {
     chooser: Option<Chooser>,
     shows_keys: bool,
     closing: Option<Closing>,
+    /// It waits for the answer about corrections that are not saved.
+    held_back: Option<Command>,
     title: String,
     autosave: Autosave,
     /// The last field, so that all tasks are cancelled before it waits for them.
@@ -62,6 +59,13 @@ pub struct Window {
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
+}
+
+/// What a file is for, if it is no document of its own.
+fn purpose_of(path: &Path) -> Option<Purpose> {
+    [(Purpose::LoadSettings, "toml"), (Purpose::LoadModel, "model")]
+        .into_iter()
+        .find_map(|(purpose, extension)| has_extension(path, &[extension]).then_some(purpose))
 }
 
 impl Window {
@@ -79,6 +83,7 @@ impl Window {
             chooser: None,
             shows_keys: false,
             closing: None,
+            held_back: None,
             title: String::new(),
             _workers: Workers(ctx.clone()),
         };
@@ -126,8 +131,8 @@ impl Window {
     }
 
     fn dialogs_ui(&mut self, ctx: &Context) {
-        if let Document::Video(video) = &self.document {
-            self.export.dialog_ui(ctx, &video.session, &mut self.shell);
+        if let Document::Video(video) = &mut self.document {
+            self.export.dialog_ui(ctx, &mut video.session, &mut self.shell);
         }
         self.shows_keys = self.shows_keys && menu::keys_ui(ctx);
         match self.chooser.as_mut().map(|chooser| chooser.ui(ctx)) {
@@ -139,11 +144,14 @@ impl Window {
             }
         }
         self.closing_ui(ctx);
+        self.unsaved_ui(ctx);
     }
 
     fn run_commands(&mut self, ctx: &Context) {
         for command in std::mem::take(&mut self.shell.commands) {
-            self.run(ctx, command);
+            if let Some(command) = self.unless_it_loses_work(command) {
+                self.run(ctx, command);
+            }
         }
     }
 
@@ -204,10 +212,7 @@ impl Window {
     }
 
     fn open(&mut self, ctx: &Context, path: &Path) {
-        let purpose = [(Purpose::LoadSettings, "toml"), (Purpose::LoadModel, "model")]
-            .into_iter()
-            .find_map(|(purpose, extension)| has_extension(path, &[extension]).then_some(purpose));
-        match (purpose, &mut self.document) {
+        match (purpose_of(path), &mut self.document) {
             (Some(purpose), Document::Video(video)) => {
                 video.run(Command::Use(purpose, path.into()), &mut self.shell);
             }
@@ -262,46 +267,6 @@ impl Window {
         if !preferences.is_maximized && fullscreen != Some(true) {
             preferences.window_size = (ctx.viewport_rect().size() * ctx.zoom_factor()).into();
         }
-    }
-
-    fn is_exporting(&self) -> bool {
-        self.export.is_running()
-            || matches!(&self.document, Document::Table(it) if it.is_exporting())
-    }
-
-    fn closing_ui(&mut self, ctx: &Context) {
-        if ctx.input(|input| input.viewport().close_requested()) && self.is_exporting() {
-            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
-            self.closing = Some(Closing::Asking);
-        }
-        let Some(closing) = self.closing else { return };
-        if !self.is_exporting() {
-            self.closing = None;
-            // After a failure the window stays, to say so.
-            if closing == Closing::Now || !self.export.has_failed {
-                ctx.send_viewport_cmd(ViewportCommand::Close);
-            }
-            return;
-        }
-        let stays = widgets::dialog(ctx, "An export is still running", 440.0, |ui| {
-            ui.label(match closing {
-                Closing::Asking => "If you stop it, none of its files are written.",
-                Closing::AfterExport => "Backplate will quit when it is done.",
-                Closing::Now => "Stopping it…",
-            });
-            widgets::dialog_buttons(ui, |ui| {
-                let wait = widgets::primary("Quit when it is done");
-                if closing == Closing::Asking && ui.add(wait).clicked() {
-                    self.closing = Some(Closing::AfterExport);
-                }
-                if ui.button("Stop it and quit").clicked() {
-                    (self.closing, self.document) = (Some(Closing::Now), Document::Nothing);
-                    self.export.cancel();
-                }
-                ui.button("Stay").clicked()
-            })
-        });
-        self.closing.take_if(|_| stays.unwrap_or(true));
     }
 }
 

@@ -1,0 +1,225 @@
+//! The answers that the scanned frames give: corrected tracks, crossings, the summary, events and
+//! maps. They come from the export's own code, and are tallied again at each change.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use image::RgbImage;
+
+use super::Session;
+use super::activity::FrameFigures;
+use super::notices::Notices;
+use super::panes::MapView;
+use super::solution::Solution;
+use super::task::Task;
+use crate::background::StateLog;
+use crate::objects::{
+    Corrections, Crossing, CrossingList, Event, EventList, HeatMap, Moment, Pair, Paths, Places,
+    Summary, SummaryRow, Swap, TrackFrame,
+};
+use crate::progress::Monitor;
+use crate::subtract::export::{empty_scene, heat_picture, paths_picture};
+use crate::subtract::{Error, Settings};
+
+/// While frames still come in, tallying rests this many times as long as it took.
+const REST_RATIO: u32 = 8;
+
+#[derive(Default)]
+pub struct Findings {
+    /// Those that it was tallied with.
+    pub settings: Settings,
+    /// From the in mark on, with the corrections.
+    pub tracks: Vec<Arc<TrackFrame>>,
+    pub track_count: usize,
+    /// The indices of the frames whose swaps found no tracks.
+    pub failed_swaps: Vec<usize>,
+    pub crossings: Vec<Crossing>,
+    pub summary: Vec<SummaryRow>,
+    pub events: Vec<Event>,
+    /// The whole picture's, and then those of the regions, as events number them.
+    pub region_names: Vec<String>,
+    pub states: StateLog,
+    pub map: Option<Arc<RgbImage>>,
+}
+
+impl Findings {
+    /// The tracks up to and including a frame. There are none if it is not tracked.
+    pub fn tracks_up_to(&self, index: usize) -> &[Arc<TrackFrame>] {
+        let place = self.tracks.first().and_then(|first| index.checked_sub(first.moment.index));
+        place.and_then(|place| self.tracks.get(..=place)).unwrap_or_default()
+    }
+
+    /// For each line, the crossings in each direction up to and including a frame.
+    pub fn counts_up_to(&self, index: usize) -> Vec<[usize; 2]> {
+        let mut counts = vec![[0; 2]; self.settings.results.lines.len()];
+        let so_far = self.crossings.iter().take_while(|it| it.moment.index <= index);
+        so_far.for_each(|it| counts[it.line][it.direction] += 1);
+        counts
+    }
+}
+
+impl Settings {
+    /// Exchanges two tracks' numbers from this frame on. Their places outlast a change of settings
+    /// that numbers them anew, so those are saved where both are in view.
+    pub(crate) fn swap_tracks(&mut self, frame: &TrackFrame, tracks: [usize; 2]) {
+        let place = |track| {
+            let point = frame.points.iter().find(|point| point.track == track)?;
+            Some([point.x, point.y].map(|value| (100.0 * value).round() / 100.0))
+        };
+        let pair = match tracks.map(place) {
+            [Some(first), Some(second)] if first != second => Pair::Places([first, second]),
+            _ => Pair::Tracks(tracks),
+        };
+        self.results.swaps.push(Swap { index: frame.moment.index, pair });
+    }
+}
+
+/// What the user has asked to see.
+#[derive(Clone, PartialEq)]
+struct Question {
+    settings: Settings,
+    map: Option<MapView>,
+}
+
+/// All that one tally reads.
+struct Evidence {
+    solution: Arc<Solution>,
+    marked: Range<usize>,
+    tracks: Vec<Arc<TrackFrame>>,
+    figures: Vec<Option<Arc<FrameFigures>>>,
+}
+
+#[derive(Default)]
+pub(super) struct Tally {
+    /// The latest question, with the activity's revision and the frames tracked by then.
+    asked: Option<(Question, (u64, usize))>,
+    task: Option<Task<(Findings, Duration)>>,
+    rests_until: Option<Instant>,
+    pub findings: Option<Arc<Findings>>,
+}
+
+impl Session {
+    /// They may lag a moment behind the settings, but are never those of other masks or tracks.
+    pub fn findings(&self) -> Option<&Arc<Findings>> {
+        self.tally.findings.as_ref()
+    }
+
+    /// Whether the findings are all that an export of the marked frames would write.
+    #[cfg(test)]
+    pub fn has_final_findings(&self) -> bool {
+        let is_current = self.tally.asked.as_ref().is_some_and(|(question, scanned)| {
+            question.settings == self.history.settings && *scanned == self.scanned()
+        });
+        let is_scanned = || self.marked().all(|index| self.activity.current(index).is_some());
+        is_current && self.tally.task.is_none() && self.tracks.share() == 1.0 && is_scanned()
+    }
+
+    fn scanned(&self) -> (u64, usize) {
+        (self.activity.revision, self.tracks.frames.len())
+    }
+
+    pub(super) fn advance_tally(&mut self, map: Option<MapView>, notices: &mut Notices) {
+        let (scanned, tally) = (self.scanned(), &mut self.tally);
+        if let Some((findings, time)) = notices.collect(&mut tally.task, drop) {
+            tally.findings = Some(findings.into());
+            tally.rests_until = Some(Instant::now() + REST_RATIO * time);
+        }
+        let question = Question { settings: self.history.settings.clone(), map };
+        let rest = tally.rests_until.and_then(|it| it.checked_duration_since(Instant::now()));
+        match (&tally.asked, rest) {
+            _ if tally.task.is_some() => return,
+            (Some((asked, then)), _) if *asked == question && *then == scanned => return,
+            (Some((asked, _)), Some(rest))
+                if *asked == question && self.scan.progress().is_some() =>
+            {
+                return self.ctx.request_repaint_after(rest);
+            }
+            _ => {}
+        }
+        let Some(solution) = self.solution().cloned() else { return };
+        let all = 0..solution.backgrounds.timeline().len();
+        let figures = all.map(|index| self.activity.current(index).cloned()).collect();
+        let (marked, tracks) = (self.marked(), self.tracks.frames.clone());
+        let evidence = Evidence { solution, marked, tracks, figures };
+        self.tally.asked = Some((question.clone(), scanned));
+        self.tally.task = Some(Task::spawn(&self.ctx, move |monitor| {
+            let started = Instant::now();
+            Ok((evidence.answer(question, monitor)?, started.elapsed()))
+        }));
+    }
+}
+
+impl Evidence {
+    fn answer(&self, question: Question, monitor: &dyn Monitor) -> Result<Findings, Error> {
+        let mut findings = Findings { settings: question.settings, ..Findings::default() };
+        self.follow_frames(&mut findings);
+        self.follow_tracks(&mut findings, monitor)?;
+        if let Some(view) = question.map.filter(|_| !self.tracks.is_empty()) {
+            findings.map = Some(self.map(view, &findings, monitor)?.into());
+        }
+        Ok(findings)
+    }
+
+    fn follow_frames(&self, findings: &mut Findings) {
+        let (timeline, settings) = (self.solution.backgrounds.timeline(), &findings.settings);
+        let places = Places::new(&settings.mask.regions);
+        findings.region_names = (0..places.count()).map(|it| places.name(it).into()).collect();
+        let mut events = EventList::new(settings.results.events);
+        for index in self.marked.clone() {
+            let figures = self.figures[index].as_deref();
+            let is_active = |region: usize| match region.checked_sub(1) {
+                Some(region) => figures.is_some_and(|it| it.active_regions[region]),
+                None => figures.is_some_and(|it| it.fraction > 0.0),
+            };
+            let now = Moment { index, time_s: timeline.time_s(index) };
+            events.push(now, (0..places.count()).map(is_active));
+            figures.map(|figures| findings.states.push(index, &figures.status));
+        }
+        findings.events = events.all();
+    }
+
+    fn follow_tracks(&self, findings: &mut Findings, monitor: &dyn Monitor) -> Result<(), Error> {
+        let Settings { results, mask, .. } = &findings.settings;
+        let mut corrections = Corrections::new(&results.swaps);
+        let mut crossings = CrossingList::new(&results.lines);
+        let fps = self.solution.clip().source().info().fps;
+        let (mut summary, mut numbers) =
+            (Summary::new(results, &mask.regions, fps), BTreeSet::new());
+        for raw in &self.tracks {
+            if monitor.is_cancelled() {
+                return Err(Error::CANCELLED);
+            }
+            let mut frame = TrackFrame::clone(raw);
+            if !corrections.apply(&mut frame).is_empty() {
+                findings.failed_swaps.push(frame.moment.index);
+            }
+            crossings.push(&frame);
+            summary.push(&frame);
+            numbers.extend(frame.points.iter().map(|point| point.track));
+            findings.tracks.push(if frame == **raw { Arc::clone(raw) } else { frame.into() });
+        }
+        (findings.crossings, findings.summary) = (crossings.all(), summary.rows().collect());
+        findings.track_count = numbers.len();
+        Ok(())
+    }
+
+    fn map(&self, view: MapView, of: &Findings, monitor: &dyn Monitor) -> Result<RgbImage, Error> {
+        let info = self.solution.clip().source().info();
+        let scene = empty_scene(&self.solution.backgrounds.at(self.marked.start, monitor)?)?;
+        Ok(match view {
+            MapView::Heat => {
+                let mut map = HeatMap::new(info.source_size, info.fps);
+                of.tracks.iter().for_each(|frame| map.push(frame));
+                heat_picture(&map, &scene, &of.settings, info)
+            }
+            MapView::Paths => {
+                let mut paths =
+                    Paths::new(info.source_size, (info.format.width, info.format.height));
+                of.tracks.iter().for_each(|frame| paths.push(frame));
+                paths_picture(&paths, &scene, &of.settings, info)
+            }
+        })
+    }
+}
