@@ -3,6 +3,7 @@
 //! | to | use |
 //! |---|---|
 //! | make masks of frames in memory | [`FrameView`], [`Background`], [`Split::mask`] |
+//! | make masks as the frames come, from past ones alone | [`Subtractor`] |
 //! | make masks, tables and videos of a file | [`Subtraction`] with [`Settings`] |
 //! | do the same job on frames that you supply by index | [`Recording`] |
 //! | split a matrix into a low-rank and a sparse part | [`solve`] |
@@ -50,6 +51,7 @@ mod eval;
 #[cfg(feature = "cli")]
 mod experiments;
 mod image;
+mod live;
 mod mask;
 mod media;
 mod motion;
@@ -75,6 +77,7 @@ pub use background::{
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run_command_line;
+pub use live::Subtractor;
 pub use mask::{Mask, MaskError, MaskSettings, Polarity, Region, RegionKind};
 pub use objects::{Moment, Object, TrackPoint};
 pub use progress::{Iteration, Monitor, Silent};

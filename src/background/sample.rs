@@ -3,7 +3,7 @@
 use super::outlier_map::ReducedFrames;
 use super::thumbnail::cell_side;
 use super::tuning::sampling::{DEFAULT_BYTES, DEFAULT_FRAMES, FEWEST_FRAMES};
-use crate::image::{Depth, Format, Frame, Samples};
+use crate::image::{Depth, Format, Frame, Planes, Samples};
 use crate::rpca::Solver;
 
 /// The number of frames in a fit, unless it is given.
@@ -34,13 +34,18 @@ impl FrameSample {
     }
 
     pub fn set(&mut self, column: usize, frame: &Frame) {
+        self.set_planes(column, &frame.planes, (frame.index, frame.time_s));
+    }
+
+    /// `stamp` is the picture's index and time.
+    pub fn set_planes(&mut self, column: usize, planes: &Planes, stamp: (usize, f64)) {
         let span = column * self.format.samples()..(column + 1) * self.format.samples();
-        match (&mut self.samples, &frame.planes.samples) {
+        match (&mut self.samples, &planes.samples) {
             (Samples::U8(all), Samples::U8(one)) => all[span].copy_from_slice(one),
             (Samples::U16(all), Samples::U16(one)) => all[span].copy_from_slice(one),
             _ => unreachable!("a recording has one depth"),
         }
-        self.stamps[column] = (frame.index, frame.time_s);
+        self.stamps[column] = stamp;
     }
 
     /// The most memory that a fit takes, the sample included.

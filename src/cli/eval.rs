@@ -25,6 +25,10 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR", conflicts_with = "errors")]
     masks: Option<PathBuf>,
 
+    /// Score the masks of `backplate live`, which sees past frames only
+    #[arg(long, conflicts_with = "masks")]
+    live: bool,
+
     /// Draw each scored frame's errors in DIR/SEQUENCE: red is falsely flagged, blue is missed
     #[arg(long, value_name = "DIR", value_parser = output_path())]
     errors: Option<PathBuf>,
@@ -99,6 +103,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> anyhow::Result<ExitCod
                 let target = arguments.errors.as_ref().map(|errors| errors.join(&name).join(""));
                 truth.score_settings(
                     &settings,
+                    arguments.live,
                     target.as_deref().map(|target| (target, &replace)),
                     terminal,
                 )?

@@ -6,6 +6,7 @@ mod decompose;
 mod demo;
 mod eval;
 mod exit;
+mod live;
 mod manual;
 mod pca;
 mod settings;
@@ -48,6 +49,9 @@ enum Command {
     Subtract(subtract::Arguments),
     /// Split many videos or folders of images, each into a folder of its own
     Batch(batch::Arguments),
+    /// Split a camera, a stream or a pipe as it comes, from past frames alone
+    #[command(override_usage = "backplate live <SOURCE> <OUTPUTS>... [OPTIONS]")]
+    Live(live::Arguments),
     /// Score masks against ground truth
     Eval(eval::Arguments),
     /// Split any matrix into a low-rank and a sparse part
@@ -97,6 +101,7 @@ fn run(arguments: Arguments, terminal: &Terminal) -> anyhow::Result<ExitCode> {
     match command {
         Command::Subtract(arguments) => subtract::run(&arguments, terminal),
         Command::Batch(arguments) => batch::run(&arguments, terminal),
+        Command::Live(arguments) => live::run(&arguments, terminal),
         Command::Eval(arguments) => eval::run(&arguments, terminal),
         Command::Decompose(arguments) => decompose::run(&arguments, terminal),
         Command::Train(arguments) => train::run(&arguments, terminal),

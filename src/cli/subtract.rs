@@ -76,7 +76,7 @@ pub(super) fn output_path() -> impl TypedValueParser<Value = PathBuf> {
 }
 
 #[derive(Debug)]
-struct OutputFlags(BTreeMap<Output, PathBuf>);
+pub(super) struct OutputFlags(pub BTreeMap<Output, PathBuf>);
 
 impl clap::Args for OutputFlags {
     fn augment_args(command: Command) -> Command {

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::media::without_password;
 use crate::progress::Monitor;
 
 /// The shell's status for a process ended by Ctrl-C.
@@ -60,6 +61,12 @@ impl Terminal {
         }
     }
 
+    /// Shows a line that the next one replaces, in place of a progress bar.
+    pub fn show(&self, line: &str) {
+        self.bar.set_style(ProgressStyle::with_template("{wide_msg}").expect("a valid template"));
+        self.bar.set_message(line.to_owned());
+    }
+
     pub fn error(&self, message: &str) {
         self.bar.suspend(|| eprintln!("error: {}", with_flags(message)));
     }
@@ -71,8 +78,11 @@ impl Terminal {
     }
 }
 
+/// An address given where a file belongs would otherwise be shown with its password.
 fn with_flags(message: &str) -> String {
-    crate::wording::reword(message, |key| format!("--{key}"))
+    let safe = |word: &str| if word.contains("://") { without_password(word) } else { word.into() };
+    let message = Vec::from_iter(message.split(' ').map(safe)).join(" ");
+    crate::wording::reword(&message, |key| format!("--{key}"))
 }
 
 impl Monitor for Terminal {

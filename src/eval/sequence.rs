@@ -10,15 +10,14 @@ use image::{GrayImage, Rgb, RgbImage};
 use rayon::prelude::*;
 
 use super::{Counts, Verdict};
-use crate::mask::Masker;
-use crate::media::{Sink, SinkSpec, Stamp};
+use crate::live::replay;
+use crate::media::{Prepared, Sink, SinkSpec, Stamp};
 use crate::progress::Monitor;
 use crate::staged::{Replace, has_image_extension};
-use crate::subtract::export::warn_of_damage;
+use crate::subtract::export::{warn_if_damaged, warn_of_damage};
 use crate::subtract::pictures::at_size;
 use crate::subtract::{
-    Backgrounds, CameraWatch, Clip, Error, ModelBlend, Picture, Settings, SplitFrame, Use,
-    despite_reindexing,
+    Backgrounds, CameraWatch, Clip, Error, Picture, Settings, SplitFrame, Use, despite_reindexing,
 };
 
 /// The ground truth of the frames that are scored, by the last number in each file's name.
@@ -168,15 +167,19 @@ impl Truth {
     }
 
     /// Makes the masks of the sequence's input and scores them. `errors` gets a picture of each
-    /// scored frame's errors.
+    /// scored frame's errors. `is_live` makes them from past frames alone.
     pub fn score_settings(
         &self,
         settings: &Settings,
+        is_live: bool,
         errors: Option<(&Path, &Replace)>,
         monitor: &dyn Monitor,
     ) -> Result<Score, Error> {
         let clip = Clip::open(&input_of(&self.sequence)?, settings, false)?;
         despite_reindexing(|| {
+            if is_live {
+                return self.score_masks(&clip, None, settings, errors, monitor);
+            }
             let backgrounds = Backgrounds::new(&clip, settings, Use::OnePass, monitor)?;
             self.score(&backgrounds, settings, errors, monitor)
         })
@@ -189,8 +192,18 @@ impl Truth {
         errors: Option<(&Path, &Replace)>,
         monitor: &dyn Monitor,
     ) -> Result<Score, Error> {
-        let (clip, masker): (&Clip, Masker) =
-            (backgrounds.clip(), backgrounds.masker(&settings.mask));
+        self.score_masks(backgrounds.clip(), Some(backgrounds), settings, errors, monitor)
+    }
+
+    /// With no `backgrounds`, the masks are live ones.
+    fn score_masks(
+        &self,
+        clip: &Clip,
+        backgrounds: Option<&Backgrounds>,
+        settings: &Settings,
+        errors: Option<(&Path, &Replace)>,
+        monitor: &dyn Monitor,
+    ) -> Result<Score, Error> {
         let truth_of = |index: usize| {
             let name = clip.source().frame_name(index);
             self.files.get(&name.as_deref().map_or(Some(index as u64 + 1), last_number)?)
@@ -233,25 +246,33 @@ impl Truth {
             };
             Ok(Some((Counts::of(&verdicts), sink.as_ref().map(draw).transpose()?)))
         };
-        let work = |parts: SplitFrame, _: &ModelBlend| {
-            let flagged = masker.activity(&parts.mask)[0].fraction;
+        let work = |parts: SplitFrame| {
+            let flagged = parts.mask.shape.area() as f64 / clip.format().pixels() as f64;
             Ok((judge(&parts)?, parts.frame.time_s, parts.estimate.camera.left_the_scene, flagged))
         };
         let (mut score, mut camera) = (Score::default(), CameraWatch::default());
         let warn =
             |warning: &String| monitor.warning(&format!("{}: {warning}", self.sequence.display()));
-        backgrounds.for_each_frame(
-            range,
-            &masker,
-            monitor,
-            work,
-            |(result, time_s, left, flagged)| {
+        let mut take =
+            |(result, time_s, left, flagged): (Option<(Counts, Option<Prepared>)>, _, _, _)| {
                 camera.see(time_s, left, flagged).inspect(warn);
                 let Some((counts, picture)) = result else { return Ok(()) };
                 (score.counts, score.frames) = (score.counts + counts, score.frames + 1);
                 Ok(sink.iter().zip(picture).try_for_each(|(sink, picture)| sink.push(picture))?)
-            },
-        )?;
+            };
+        match backgrounds {
+            Some(backgrounds) => {
+                let masker = backgrounds.masker(&settings.mask);
+                backgrounds.for_each_frame(
+                    range,
+                    &masker,
+                    monitor,
+                    |parts, _| work(parts),
+                    take,
+                )?;
+            }
+            None => replay(clip, range, settings, monitor, |parts| take(work(parts)?))?,
+        }
         camera.finish().inspect(warn);
         clip.source().check_unchanged()?;
         if let Some(sink) = sink {
@@ -265,7 +286,11 @@ impl Truth {
                 self.files.len()
             ));
         }
-        Ok(Score { damaged: warn_of_damage(backgrounds, monitor), ..score })
+        let damaged = match backgrounds {
+            Some(backgrounds) => warn_of_damage(backgrounds, monitor),
+            None => warn_if_damaged(clip.source(), monitor),
+        };
+        Ok(Score { damaged, ..score })
     }
 }
 

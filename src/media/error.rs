@@ -13,6 +13,9 @@ pub enum MediaError {
     /// `reason` holds the cause and the remedy.
     #[error("cannot read {path}: {reason}")]
     Unreadable { path: PathBuf, reason: String },
+    /// As `Unreadable`, of a live source that may only be starting up.
+    #[error("cannot read {path}: {reason}")]
+    Unreachable { path: PathBuf, reason: String },
     /// `reason` holds the cause and the remedy.
     #[error("cannot write {path}: {reason}")]
     Unwritable { path: PathBuf, reason: String },

@@ -5,6 +5,7 @@ mod error;
 mod fingerprint;
 mod index;
 mod info;
+mod origin;
 mod resize;
 mod search;
 mod sink;
@@ -16,19 +17,30 @@ mod tests;
 mod timeline;
 #[cfg(feature = "video")]
 mod video;
+mod watchdog;
 
 pub use damage::Damage;
 pub use error::MediaError;
 pub use info::{DEFAULT_FPS, ReadOptions, SourceInfo};
+pub use origin::{Origin, without_password};
 pub use resize::resize;
 pub use search::recordings_in;
 #[cfg(feature = "video")]
-pub use sink::ClipFolder;
-pub use sink::{Finished, Prepared, Sink, SinkSpec, Stamp, encode_jpeg, encode_png};
+pub use sink::{ClipFolder, GrowingClips};
+pub use sink::{Finished, GrowingSink, Prepared, Sink, SinkSpec, Stamp, encode_jpeg, encode_png};
 pub use source::{Reader, Source};
 pub use stills::Scale;
 pub use supplied::SuppliedFrames;
 pub use timeline::Timeline;
+#[cfg(feature = "video")]
+pub use video::{Stream, cameras};
+pub use watchdog::Watchdog;
+
+/// Without the `video` feature there are none.
+#[cfg(not(feature = "video"))]
+pub fn cameras() -> Vec<(String, String)> {
+    Vec::new()
+}
 
 /// Stops FFmpeg's own messages on standard error, for the whole process. Only a program should
 /// call this, and never the library. Without the `video` feature it does nothing.

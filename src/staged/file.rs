@@ -43,7 +43,6 @@ impl StagedFile {
     }
 
     /// A second handle, for a writer that must own its file.
-    #[cfg(feature = "video")]
     pub fn handle(&self) -> io::Result<File> {
         self.file.get_ref().try_clone()
     }

@@ -8,6 +8,8 @@ mod eval;
 #[cfg(feature = "video")]
 mod guides;
 mod inputs;
+mod live;
+mod live_streams;
 mod manual;
 mod models;
 mod outputs;

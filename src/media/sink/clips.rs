@@ -16,7 +16,7 @@ use crate::media::MediaError;
 use crate::staged::{OutputError, Replace};
 
 /// The comment by which a clip is known as ours.
-const SIGNATURE: &str = "An event, cut by Backplate";
+pub const SIGNATURE: &str = "An event, cut by Backplate";
 /// Matroska keeps it within this many bytes of its start, and MP4 of its end.
 const SIGNATURE_REACH: u64 = 1 << 16;
 
@@ -69,10 +69,7 @@ impl ClipFolder {
 
     /// Starts the clip of an event, which counts from 1. Clips come in order, and do not overlap.
     pub fn start(&mut self, number: usize, start_s: f64) -> Result<ClipWriter<'_>, MediaError> {
-        let (hours, minutes, seconds) =
-            (start_s as u64 / 3600, start_s as u64 / 60 % 60, start_s as u64 % 60);
-        let name =
-            format!("event-{number:04}_{hours:02}h{minutes:02}m{seconds:02}s.{}", self.kind().0);
+        let name = name_of(number, start_s, self.kind().0);
         let (file, place) = self.folder.add(name.as_ref())?;
         let movie = self.movie(file).map_err(|cause| OutputError::write(&place, cause))?;
         Ok(ClipWriter { clips: self, movie, place, start_s })
@@ -107,8 +104,14 @@ impl ClipWriter<'_> {
     }
 }
 
+pub fn name_of(number: usize, start_s: f64, extension: &str) -> String {
+    let (hours, minutes, seconds) =
+        (start_s as u64 / 3600, start_s as u64 / 60 % 60, start_s as u64 % 60);
+    format!("event-{number:04}_{hours:02}h{minutes:02}m{seconds:02}s.{extension}")
+}
+
 /// A clip that the user has renamed is theirs.
-fn is_ours(path: &Path) -> bool {
+pub fn is_ours(path: &Path) -> bool {
     let has_signature = || {
         let (mut file, mut ends) = (File::open(path)?, Vec::new());
         for start in [0, file.metadata()?.len().saturating_sub(SIGNATURE_REACH)] {

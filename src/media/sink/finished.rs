@@ -21,7 +21,7 @@ impl From<StagedFile> for Finished {
 
 impl Finished {
     /// Of an output that has no place on the disk.
-    pub(super) const NOTHING: Self = Self(None);
+    pub const NOTHING: Self = Self(None);
 
     /// Puts a run's only output in place. For several, use [`commit_all`].
     pub fn commit(self) -> Result<(), MediaError> {

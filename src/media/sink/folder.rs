@@ -54,7 +54,7 @@ fn contents(folder: &Path, is_ours: IsOurs) -> io::Result<(Vec<OsString>, Vec<Os
     }))
 }
 
-fn numbered(index: usize) -> OsString {
+pub fn numbered(index: usize) -> OsString {
     format!("{:06}.png", index + 1).into()
 }
 

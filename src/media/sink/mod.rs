@@ -8,6 +8,7 @@ mod codec;
 mod ffv1;
 mod finished;
 mod folder;
+mod growing;
 mod jpeg;
 #[cfg(feature = "video")]
 mod movie;
@@ -33,6 +34,9 @@ use crate::staged::{OutputError, Replace, StagedFile};
 pub use clips::ClipFolder;
 pub use finished::Finished;
 use folder::Folder;
+#[cfg(feature = "video")]
+pub use growing::GrowingClips;
+pub use growing::GrowingSink;
 pub use spec::{SinkSpec, Stamp};
 use stack::Stack;
 use y4m::Y4m;

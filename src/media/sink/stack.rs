@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use image::{ColorType, DynamicImage};
 use tiff::TiffResult;
-use tiff::encoder::{Rational, TiffEncoder, TiffKind};
+use tiff::encoder::{DirectoryEncoder, Rational, TiffEncoder, TiffKind};
 use tiff::tags::{
     CompressionMethod, ExtraSamples, PhotometricInterpretation, PlanarConfiguration,
     ResolutionUnit, Tag,
@@ -88,50 +88,57 @@ impl Stack {
     }
 
     fn describe<W: Write + Seek, K: TiffKind>(&self, mut to: TiffEncoder<W, K>) -> TiffResult<()> {
-        let SinkSpec { width, height, color, pixel_aspect, .. } = self.spec;
-        let color = if color == ColorType::La8 { ColorType::Rgba8 } else { color };
-        let channels = u16::from(color.channel_count());
-        let bits = vec![color.bits_per_pixel() / channels; channels.into()];
-        let colours = if color.has_color() {
-            PhotometricInterpretation::RGB
-        } else {
-            PhotometricInterpretation::BlackIsZero
-        };
-        let density = |value: f64| Rational { n: (value * 1e4).round() as u32, d: 10_000 };
-        for strips in &self.pages {
-            let list = |of: fn(&Range<u64>) -> u64| -> TiffResult<Vec<_>> {
-                strips.iter().map(of).map(K::convert_offset).collect()
-            };
-            let (starts, lengths) = (list(|it| it.start)?, list(|it| it.end - it.start)?);
-            let layout = match strips.len() {
-                1 => PlanarConfiguration::Chunky,
-                _ => PlanarConfiguration::Planar,
-            };
-            let mut page = to.image_directory()?;
-            page.write_tag(Tag::ImageWidth, width as u32)?;
-            page.write_tag(Tag::ImageLength, height as u32)?;
-            match bits[..] {
-                // Two shorts would lie in the entry itself, and ImageJ would take them for an offset.
-                [each, _] => page.write_tag(Tag::BitsPerSample, &[u32::from(each); 2][..])?,
-                _ => page.write_tag(Tag::BitsPerSample, &bits[..])?,
-            }
-            page.write_tag(Tag::Compression, CompressionMethod::Deflate.to_u16())?;
-            page.write_tag(Tag::PhotometricInterpretation, colours.to_u16())?;
-            page.write_tag(Tag::SamplesPerPixel, channels)?;
-            page.write_tag(Tag::PlanarConfiguration, layout.to_u16())?;
-            page.write_tag(Tag::RowsPerStrip, height as u32)?;
-            page.write_tag(Tag::StripOffsets, K::convert_slice(&starts))?;
-            page.write_tag(Tag::StripByteCounts, K::convert_slice(&lengths))?;
-            page.write_tag(Tag::XResolution, density(1.0))?;
-            page.write_tag(Tag::YResolution, density(pixel_aspect))?;
-            page.write_tag(Tag::ResolutionUnit, ResolutionUnit::None.to_u16())?;
-            if color.has_alpha() {
-                page.write_tag(Tag::ExtraSamples, ExtraSamples::UnassociatedAlpha.to_u16())?;
-            }
-            page.finish()?;
-        }
-        Ok(())
+        self.pages
+            .iter()
+            .try_for_each(|strips| describe_page(&self.spec, strips, to.image_directory()?))
     }
+}
+
+/// Writes the directory of a page whose strips lie at these places in the file.
+pub fn describe_page<W: Write + Seek, K: TiffKind>(
+    spec: &SinkSpec,
+    strips: &[Range<u64>],
+    mut page: DirectoryEncoder<W, K>,
+) -> TiffResult<()> {
+    let SinkSpec { width, height, color, pixel_aspect, .. } = *spec;
+    let color = if color == ColorType::La8 { ColorType::Rgba8 } else { color };
+    let channels = u16::from(color.channel_count());
+    let bits = vec![color.bits_per_pixel() / channels; channels.into()];
+    let colours = if color.has_color() {
+        PhotometricInterpretation::RGB
+    } else {
+        PhotometricInterpretation::BlackIsZero
+    };
+    let density = |value: f64| Rational { n: (value * 1e4).round() as u32, d: 10_000 };
+    let list = |of: fn(&Range<u64>) -> u64| -> TiffResult<Vec<_>> {
+        strips.iter().map(of).map(K::convert_offset).collect()
+    };
+    let (starts, lengths) = (list(|it| it.start)?, list(|it| it.end - it.start)?);
+    let layout = match strips.len() {
+        1 => PlanarConfiguration::Chunky,
+        _ => PlanarConfiguration::Planar,
+    };
+    page.write_tag(Tag::ImageWidth, width as u32)?;
+    page.write_tag(Tag::ImageLength, height as u32)?;
+    match bits[..] {
+        // Two shorts would lie in the entry itself, and ImageJ would take them for an offset.
+        [each, _] => page.write_tag(Tag::BitsPerSample, &[u32::from(each); 2][..])?,
+        _ => page.write_tag(Tag::BitsPerSample, &bits[..])?,
+    }
+    page.write_tag(Tag::Compression, CompressionMethod::Deflate.to_u16())?;
+    page.write_tag(Tag::PhotometricInterpretation, colours.to_u16())?;
+    page.write_tag(Tag::SamplesPerPixel, channels)?;
+    page.write_tag(Tag::PlanarConfiguration, layout.to_u16())?;
+    page.write_tag(Tag::RowsPerStrip, height as u32)?;
+    page.write_tag(Tag::StripOffsets, K::convert_slice(&starts))?;
+    page.write_tag(Tag::StripByteCounts, K::convert_slice(&lengths))?;
+    page.write_tag(Tag::XResolution, density(1.0))?;
+    page.write_tag(Tag::YResolution, density(pixel_aspect))?;
+    page.write_tag(Tag::ResolutionUnit, ResolutionUnit::None.to_u16())?;
+    if color.has_alpha() {
+        page.write_tag(Tag::ExtraSamples, ExtraSamples::UnassociatedAlpha.to_u16())?;
+    }
+    page.finish()
 }
 
 #[cfg(test)]

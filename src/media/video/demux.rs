@@ -1,19 +1,24 @@
 //! The packets of a file's video stream, numbered in the order that they are stored.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
 
+use ffmpeg_next::error::EAGAIN;
 use ffmpeg_next::format::context::Input;
 use ffmpeg_next::format::stream::{Disposition, Stream};
 use ffmpeg_next::{Error, Packet, media};
 
 use super::{container, ffi};
-use crate::media::MediaError;
 use crate::media::error::check_size;
+use crate::media::{MediaError, Watchdog};
 
 /// Reading past this many packets is taken to be cheaper than a seek.
 const NEAR_PACKETS: usize = 16;
 /// After this many errors with no packet between them, the rest of a file is given up.
 const MOST_ERRORS_IN_A_ROW: usize = 1000;
+/// Between two looks at a device that has no frame yet.
+const DEVICE_POLL: Duration = Duration::from_millis(1);
 
 /// What the index keeps of a packet.
 #[derive(Debug, Clone, Copy)]
@@ -81,20 +86,23 @@ pub struct Demuxer {
     pub met_errors: bool,
     /// Where the latest packet of any stream ends.
     pub reached_s: f64,
+    /// A live source has one.
+    watchdog: Option<Arc<Watchdog>>,
+}
+
+fn not_video(path: &Path, cause: impl std::fmt::Display) -> MediaError {
+    let reason = format!(
+        "it is not a video, or its headers are damaged ({cause}); give a video, a folder of images \
+         or a TIFF stack"
+    );
+    MediaError::unreadable(path, reason)
 }
 
 impl Demuxer {
     pub fn open(path: &Path) -> Result<Self, MediaError> {
-        let not_video = |cause: &dyn std::fmt::Display| {
-            let reason = format!(
-                "it is not a video, or its headers are damaged ({cause}); give a video, a folder of \
-                 images or a TIFF stack"
-            );
-            MediaError::unreadable(path, reason)
-        };
-        let mut input = ffi::open_input(path).map_err(|cause| {
+        let input = ffi::open_input(path).map_err(|cause| {
             if !container::is_mp4_without_index(path).unwrap_or(false) {
-                return not_video(&cause);
+                return not_video(path, cause);
             }
             let reason = "it was cut short before its index was written, and without that no frame \
                           can be found; copy it again, or repair it with a tool such as untrunc";
@@ -102,20 +110,37 @@ impl Demuxer {
         })?;
         // These demuxers would render a text file as a video of a terminal.
         if ["tty", "bin", "xbin", "adf", "idf"].contains(&input.format().name()) {
-            return Err(not_video(&"it looks like text"));
+            return Err(not_video(path, "it looks like text"));
         }
+        Self::of_input(path, input, None)
+    }
+
+    pub fn of_input(
+        path: &Path,
+        mut input: Input,
+        watchdog: Option<Arc<Watchdog>>,
+    ) -> Result<Self, MediaError> {
         // Checked before probing, which erases a size that the decoder refuses.
         let stated = best_stream(&input).and_then(|stream| input.stream(stream));
         let stated = stated.map(|stream| ffi::stream_facts(&stream).size);
         if let Some(size) = stated.filter(|size| size.0 > 0 && size.1 > 0) {
             check_size(path, size)?;
         }
-        ffi::probe_streams(&mut input).map_err(|cause| not_video(&cause))?;
+        ffi::probe_streams(&mut input).map_err(|cause| not_video(path, cause))?;
         let stream = best_stream(&input).ok_or_else(|| {
             MediaError::unreadable(path, "it has no video, only sound or data; give a video file")
         })?;
         let path = path.into();
-        Ok(Self { path, input, stream, position: 0, held: None, met_errors: false, reached_s: 0.0 })
+        Ok(Self {
+            path,
+            input,
+            stream,
+            position: 0,
+            held: None,
+            met_errors: false,
+            reached_s: 0.0,
+            watchdog,
+        })
     }
 
     pub fn stream(&self) -> Stream<'_> {
@@ -131,7 +156,9 @@ impl Demuxer {
 
     fn read(&mut self) -> Option<Packet> {
         let mut errors = 0;
-        while errors < MOST_ERRORS_IN_A_ROW {
+        while errors < MOST_ERRORS_IN_A_ROW
+            && !self.watchdog.as_ref().is_some_and(|it| it.gives_up())
+        {
             let mut packet = Packet::empty();
             match packet.read(&mut self.input) {
                 Ok(()) => {
@@ -147,8 +174,11 @@ impl Demuxer {
                     }
                 }
                 Err(Error::Eof) => break,
+                Err(Error::Other { errno: EAGAIN }) if self.watchdog.is_some() => {
+                    std::thread::sleep(DEVICE_POLL)
+                }
                 Err(cause) => {
-                    self.met_errors |= cause != Error::Other { errno: ffmpeg_next::error::EAGAIN };
+                    self.met_errors |= cause != Error::Other { errno: EAGAIN };
                     errors += 1;
                 }
             }

@@ -3,6 +3,7 @@
 //! Packets are numbered as they are stored, and each frame is known by its packet's number, so
 //! that nothing rests on timestamps being present or right.
 
+mod connect;
 mod container;
 mod convert;
 mod cursor;
@@ -11,6 +12,7 @@ mod demux;
 pub mod ffi;
 mod probe;
 mod scan;
+mod stream;
 mod turn;
 
 use std::path::Path;
@@ -18,8 +20,10 @@ use std::sync::Arc;
 
 use super::index::{Footage, Index, Opened, Picture, Scan};
 use super::{MediaError, ReadOptions};
+pub use connect::cameras;
 use cursor::VideoCursor;
 use probe::Video;
+pub use stream::Stream;
 
 pub fn open(path: &Path, options: &ReadOptions) -> Result<Opened, MediaError> {
     let video = Video::probe(path, options)?;

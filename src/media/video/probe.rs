@@ -45,6 +45,16 @@ impl Video {
         if !decoder.advance(&mut demuxer) {
             return Err(no_frames(path));
         }
+        Self::of_first_frame(&demuxer, &mut decoder, options)
+    }
+
+    /// Takes the frame that the decoder holds.
+    pub fn of_first_frame(
+        demuxer: &Demuxer,
+        decoder: &mut Decoder,
+        options: &ReadOptions,
+    ) -> Result<Self, MediaError> {
+        let path = demuxer.path.as_path();
         let first = std::mem::replace(&mut decoder.frame, frame::Video::empty());
         let pixels = ffi::pixel_facts(first.format()).ok_or_else(|| no_frames(path))?;
         let native = convert::native_format(&first, &pixels);

@@ -29,6 +29,7 @@ pub use pass::{Listener, export, export_to};
 pub use recorder::Recorder;
 pub use report::Report;
 pub use rows::{Observation, Observer, Row, RowQueue};
+pub use tables::{EVENT_HEADER, write_event};
 pub use targets::Targets;
 pub use track_tables::{CROSSING_HEADER, SUMMARY_HEADER, TrackRow, write_crossing};
-pub use warnings::{warn_of_damage, warn_of_settings};
+pub use warnings::{warn_if_damaged, warn_of_damage, warn_of_settings};

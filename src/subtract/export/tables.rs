@@ -82,15 +82,20 @@ impl Content for EventTable<'_> {
     }
 
     fn finish(&mut self, out: &mut dyn Write, _: Option<&RgbImage>) -> io::Result<()> {
-        writeln!(out, "region,start_s,end_s,start_frame,end_frame")?;
+        writeln!(out, "{EVENT_HEADER}")?;
         let names: Vec<&str> =
             [Region::WHOLE].into_iter().chain(self.masker.region_names()).collect();
-        self.events.all().iter().try_for_each(|&Event { region, first, last }| {
-            let times = [first, last].map(|it| time_text(it.time_s));
-            let frames = [first, last].map(|it| (it.index + 1).to_string());
-            write_row(out, [as_text(names[region]).into()].into_iter().chain(times).chain(frames))
-        })
+        self.events.all().iter().try_for_each(|event| write_event(out, event, &names))
     }
+}
+
+pub const EVENT_HEADER: &str = "region,start_s,end_s,start_frame,end_frame";
+
+/// `names` are those of the whole picture, and then of each region.
+pub fn write_event(out: &mut dyn Write, event: &Event, names: &[&str]) -> io::Result<()> {
+    let times = [event.first, event.last].map(|it| time_text(it.time_s));
+    let frames = [event.first, event.last].map(|it| (it.index + 1).to_string());
+    write_row(out, [as_text(names[event.region]).into()].into_iter().chain(times).chain(frames))
 }
 
 pub struct ObjectTable<'a> {

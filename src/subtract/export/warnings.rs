@@ -45,12 +45,12 @@ pub fn sources(backgrounds: &Backgrounds) -> impl Iterator<Item = &Source> {
 
 /// Returns whether there was any.
 pub fn warn_of_damage(backgrounds: &Backgrounds, monitor: &dyn Monitor) -> bool {
-    let mut damaged = false;
-    for source in sources(backgrounds) {
-        if let Some(damage) = source.damage() {
-            monitor.warning(&format!("{} is damaged: {damage}", source.path().display()));
-            damaged = true;
-        }
-    }
-    damaged
+    sources(backgrounds).filter(|source| warn_if_damaged(source, monitor)).count() > 0
+}
+
+/// Returns whether it is.
+pub fn warn_if_damaged(source: &Source, monitor: &dyn Monitor) -> bool {
+    let warn =
+        |damage: &_| monitor.warning(&format!("{} is damaged: {damage}", source.path().display()));
+    source.damage().inspect(warn).is_some()
 }

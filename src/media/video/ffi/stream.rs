@@ -162,3 +162,17 @@ pub fn fraction(value: f64) -> Rational {
     // SAFETY: pure arithmetic.
     unsafe { ffi::av_d2q(value, 1_000_000).into() }
 }
+
+/// Sets those of the options that the muxer has.
+pub fn set_muxer_options(output: &mut format::context::Output, options: &[(&str, &str)]) {
+    // SAFETY: the context is live, and the dictionary is given away and taken back once.
+    unsafe {
+        let mut options = Dictionary::from_iter(options.iter().copied()).disown();
+        ffi::av_opt_set_dict2(
+            output.as_mut_ptr().cast(),
+            &mut options,
+            ffi::AV_OPT_SEARCH_CHILDREN,
+        );
+        Dictionary::own(options);
+    }
+}

@@ -1,0 +1,230 @@
+//! All outputs of one recording of a live source.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::io::ErrorKind::BrokenPipe;
+use std::path::Path;
+use std::sync::Arc;
+
+#[cfg(feature = "video")]
+use super::clips::Clips;
+use super::report::{Report, Run, Tally};
+use super::tables::{Table, can_print};
+use crate::background::Model;
+use crate::mask::Masker;
+use crate::media::{
+    Finished, GrowingSink, MediaError, Origin, Sink, SinkSpec, SourceInfo, Stamp, encode_png,
+};
+use crate::objects::{Detector, TrackError, TrackSettings};
+use crate::progress::Monitor;
+use crate::staged::{OutputError, Replace, StagedFile, commit_all};
+use crate::subtract::export::{Context, Observer, Row, RowQueue, warn_of_settings};
+use crate::subtract::pictures::Viewer;
+use crate::subtract::{Error, Output, Picture, Settings, SplitFrame, Targets};
+
+/// What outputs are made for.
+pub struct Setup {
+    pub targets: Targets,
+    pub settings: Settings,
+    pub origin: Origin,
+    pub info: SourceInfo,
+    pub masker: Masker,
+    /// The model so far.
+    pub model: Arc<Model>,
+}
+
+/// A frame to write.
+pub struct Item {
+    pub parts: SplitFrame,
+    /// The name that its PNGs take in place of its number.
+    pub name: Option<OsString>,
+    pub model: Arc<Model>,
+}
+
+/// Refuses outputs that no live source could fill, before one is opened.
+pub fn check(targets: &Targets, settings: &Settings) -> Result<(), Error> {
+    let printed = Vec::from_iter(targets.paths.iter().filter(|(_, path)| Sink::is_stream(path)));
+    if let [(one, _), (other, _), ..] = printed[..] {
+        return Err(Error::Conflict(format!(
+            "the output `{}` and the output `{}` both go to standard output: give one a name",
+            one.flag(),
+            other.flag()
+        )));
+    }
+    let has_extension =
+        |path: &Path, it: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(it));
+    for (output, path) in &targets.paths {
+        if has_extension(path, "npy") || (*output == Output::Objects && has_extension(path, "json"))
+        {
+            return Err(Error::Conflict(format!(
+                "the output `{}` is {}, and that format cannot grow frame by frame: choose another",
+                output.flag(),
+                path.display()
+            )));
+        }
+    }
+    let mut named = targets.clone();
+    named.paths.retain(|&output, path| !(Sink::is_stream(path) && can_print(output)));
+    targets.check_against(settings).and_then(|()| named.check(std::iter::empty()))
+}
+
+impl Settings {
+    /// Tracks settle within a few frames, and not with hindsight.
+    pub(crate) fn live_track_settings(&self) -> TrackSettings {
+        TrackSettings { lookahead: TrackSettings::live().lookahead, ..self.track_settings() }
+    }
+}
+
+pub struct Outputs<'a> {
+    setup: &'a Setup,
+    monitor: &'a dyn Monitor,
+    pictures: Vec<(Picture, GrowingSink)>,
+    #[cfg(feature = "video")]
+    clips: Option<Clips>,
+    tables: Vec<Table<'a>>,
+    /// The files that are written at the end, and are not made of rows.
+    closing: BTreeMap<Output, StagedFile>,
+    observer: Observer<'a>,
+    rows: RowQueue,
+    tally: Tally,
+    /// Frames so far, the first one's time, and the latest model.
+    frames: usize,
+    start_s: Option<f64>,
+    model: Arc<Model>,
+}
+
+impl<'a> Outputs<'a> {
+    /// Puts the growing outputs in place, all or none.
+    pub fn create(setup: &'a Setup, monitor: &'a dyn Monitor) -> Result<Self, Error> {
+        let Setup { targets, settings, info, masker, .. } = setup;
+        let tracking = targets.need_tracks().then(|| settings.live_track_settings());
+        let size = (info.format.width, info.format.height);
+        let detector = tracking.as_ref().map(|it| Detector::new(it, size, info.source_size));
+        let rows = RowQueue::new(settings, tracking.as_ref()).map_err(|it| untracked(setup, it))?;
+        let mut outputs = Self {
+            setup,
+            monitor,
+            pictures: Vec::new(),
+            #[cfg(feature = "video")]
+            clips: None,
+            tables: Vec::new(),
+            closing: BTreeMap::new(),
+            observer: Observer { masker, detector },
+            rows,
+            tally: Tally::new(settings),
+            frames: 0,
+            start_s: None,
+            model: Arc::clone(&setup.model),
+        };
+        let inputs =
+            settings.input_files().chain([setup.origin.name()]).chain(targets.protected.clone());
+        let replace = Replace { overwrite: targets.overwrite, inputs: inputs.collect() };
+        let empty = targets.paths.iter().map(|(&output, path)| outputs.add(output, path, &replace));
+        commit_all(empty.collect::<Result<_, _>>()?)?;
+        outputs.tables.iter_mut().try_for_each(Table::start).or_else(ignore_closed_pipe)?;
+        warn_of_settings(settings, masker, info.source_size, monitor);
+        Ok(outputs)
+    }
+
+    fn add(&mut self, output: Output, path: &Path, replace: &Replace) -> Result<Finished, Error> {
+        let Setup { settings, masker, info, model, .. } = self.setup;
+        let spec = |picture: Picture, every: usize| {
+            let ((width, color), height) = (picture.layout(&info.format), info.format.height);
+            let (fps, pixel_aspect) = (info.fps / every as f64, info.pixel_aspect);
+            SinkSpec { width, height, color, fps, pixel_aspect, frames: 0 }
+        };
+        match (output, output.picture()) {
+            (_, Some(picture)) => {
+                let (sink, empty) =
+                    GrowingSink::create(path, spec(picture, settings.every), replace)?;
+                self.pictures.push((picture, sink));
+                Ok(empty)
+            }
+            #[cfg(feature = "video")]
+            (Output::Clips, _) => {
+                let (clips, empty) =
+                    Clips::create(path, spec(Picture::Overlay, 1), settings, replace)?;
+                self.clips = Some(clips);
+                Ok(empty)
+            }
+            (Output::Plate | Output::SaveModel | Output::Report, _) => {
+                self.closing.insert(output, StagedFile::create(path, replace)?);
+                Ok(Finished::NOTHING)
+            }
+            _ => {
+                let context =
+                    Context { settings, masker, info, has_distances: model.has_distances() };
+                let (table, empty) = Table::create(output, path, context, replace)?;
+                self.tables.push(table);
+                Ok(empty)
+            }
+        }
+    }
+
+    pub fn push(&mut self, Item { parts, name, model }: Item) -> Result<(), Error> {
+        let (index, time_s) = (parts.frame.index, parts.frame.time_s);
+        let stamp = Stamp { index, time_s: time_s - *self.start_s.get_or_insert(time_s), name };
+        let distances = model.distances(&parts.frame);
+        self.model = model;
+        if self.frames.is_multiple_of(self.setup.settings.every) {
+            self.pictures
+                .iter_mut()
+                .try_for_each(|(picture, sink)| sink.push(&stamp, &parts.picture(*picture)))?;
+        }
+        self.frames += 1;
+        #[cfg(feature = "video")]
+        self.clips
+            .iter_mut()
+            .try_for_each(|clips| clips.push(&parts.frame, !parts.mask.shape.is_empty()))?;
+        let rows = self.rows.push(self.observer.observe(parts, distances), self.monitor);
+        self.write(rows.map_err(|cause| untracked(self.setup, cause))?)
+    }
+
+    fn write(&mut self, rows: Vec<Row>) -> Result<(), Error> {
+        rows.iter().for_each(|row| self.tally.add(row));
+        all(self.tables.iter_mut().map(|table| rows.iter().try_for_each(|row| table.push(row))))
+    }
+
+    /// Ends every output, even if one fails. Without the run's figures there is no report.
+    pub fn finish(mut self, run: Option<Run>) -> Result<Option<Report>, Error> {
+        let rows = self.rows.finish(self.monitor);
+        let mut ends = vec![self.write(rows)];
+        ends.extend(self.pictures.into_iter().map(|(_, sink)| Ok(sink.finish()?)));
+        #[cfg(feature = "video")]
+        ends.extend(self.clips.map(Clips::finish));
+        let plate = self.model.plate();
+        let empty_scene = Viewer::of(&plate).show(plate.to_image());
+        ends.extend(self.tables.into_iter().map(|table| table.finish(&empty_scene)));
+        let report = run.map(|run| self.tally.report(run, self.setup));
+        ends.extend(self.closing.into_iter().map(|(output, file)| {
+            let bytes = match (output, &report) {
+                (Output::Plate, _) => encode_png(&plate.to_image())?,
+                (Output::SaveModel, _) => self.model.to_bytes(),
+                (_, Some(report)) => report.to_json(),
+                (_, None) => return Ok(()),
+            };
+            Ok(file.commit_bytes(&bytes)?)
+        }));
+        all(ends.into_iter().map(|end| end.or_else(ignore_closed_pipe))).map(|()| report)
+    }
+}
+
+/// Runs through all results, and gives the first error.
+fn all(results: impl IntoIterator<Item = Result<(), Error>>) -> Result<(), Error> {
+    Vec::from_iter(results).into_iter().collect()
+}
+
+fn ignore_closed_pipe(error: Error) -> Result<(), Error> {
+    if is_closed_pipe(&error) { Ok(()) } else { Err(error) }
+}
+
+pub fn is_closed_pipe(error: &Error) -> bool {
+    let (Error::Output(error) | Error::Media(MediaError::Output(error))) = error else {
+        return false;
+    };
+    matches!(error, OutputError::Write { cause, .. } if cause.kind() == BrokenPipe)
+}
+
+fn untracked(setup: &Setup, cause: TrackError) -> Error {
+    Error::Track { path: setup.origin.name(), cause }
+}

@@ -1,0 +1,41 @@
+//! Ends the wait for a stream that has stalled, or that is no longer wanted.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+#[derive(Debug)]
+pub struct Watchdog {
+    /// `None` waits for ever.
+    pub timeout: Option<Duration>,
+    fed: Mutex<Instant>,
+    is_stopped: AtomicBool,
+}
+
+impl Watchdog {
+    pub fn new(timeout: Option<Duration>) -> Self {
+        Self { timeout, fed: Instant::now().into(), is_stopped: false.into() }
+    }
+
+    /// Starts the wait anew.
+    pub fn feed(&self) {
+        *self.fed.lock().expect("it is held only to copy") = Instant::now();
+    }
+
+    pub fn stop(&self) {
+        self.is_stopped.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.is_stopped.load(Ordering::Relaxed)
+    }
+
+    pub fn has_timed_out(&self) -> bool {
+        let waited = self.fed.lock().expect("it is held only to copy").elapsed();
+        self.timeout.is_some_and(|timeout| waited > timeout)
+    }
+
+    pub fn gives_up(&self) -> bool {
+        self.is_stopped() || self.has_timed_out()
+    }
+}
