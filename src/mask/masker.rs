@@ -1,7 +1,10 @@
 //! Makes masks, and applies the regions and the limits on objects to them.
 
+use std::sync::Arc;
+
 use super::decide;
-use super::region::{RegionKind, measured_regions};
+use super::layout::Layout;
+use super::region::{Region, RegionKind, measured_regions};
 use super::settings::{MaskError, MaskSettings};
 use crate::background::{Estimate, Split};
 use crate::image::{Bounds, Format, Planes, RleMask};
@@ -13,6 +16,8 @@ pub struct Mask {
     pub(crate) shape: RleMask,
     /// The components of `shape`, largest first.
     pub(crate) objects: Vec<RleMask>,
+    /// The regions in this frame, if a moving camera has shifted them.
+    pub(crate) layout: Option<Arc<Layout>>,
 }
 
 impl Mask {
@@ -45,14 +50,11 @@ pub struct Activity {
 pub struct Masker {
     settings: MaskSettings,
     plain: bool,
-    pixels: usize,
+    picture: Bounds,
     /// Source pixels in a working pixel, across and down.
     to_source: (f64, f64),
-    /// Where foreground may be.
-    allowed: RleMask,
-    /// The regions to include, and then the zones.
-    measured: Vec<(String, RleMask)>,
-    excluded: Vec<(String, RleMask)>,
+    /// That of a still camera.
+    layout: Layout,
 }
 
 impl Masker {
@@ -62,41 +64,35 @@ impl Masker {
         source_size: (usize, usize),
         plain: bool,
     ) -> Self {
-        let whole = Bounds::of_size(format.width, format.height);
+        let picture = Bounds::of_size(format.width, format.height);
         let to_source = (
             source_size.0 as f64 / format.width as f64,
             source_size.1 as f64 / format.height as f64,
         );
-        let shapes = |kind: RegionKind| {
-            let regions = settings.regions.iter().filter(move |region| region.kind == kind);
-            regions.map(move |region| (region.name.clone(), region.shape(to_source, whole)))
-        };
-        let excluded: Vec<_> = shapes(RegionKind::Exclude).collect();
-        let ignored = RleMask::union(excluded.iter().map(|(_, shape)| shape));
-        let included: Vec<_> = shapes(RegionKind::Include).map(|(_, shape)| shape).collect();
-        let watched = match included.is_empty() {
-            true => RleMask::rectangle(whole),
-            false => RleMask::union(&included),
-        };
-        let allowed = watched.without(&ignored);
-        let measured = measured_regions(&settings.regions)
-            .map(|it| (it.name.clone(), it.shape(to_source, whole).intersection(&allowed)))
-            .collect();
-        Self {
-            settings: settings.clone(),
-            plain,
-            pixels: format.pixels(),
-            to_source,
-            allowed,
-            measured,
-            excluded,
-        }
+        let layout = Layout::new(&settings.regions, picture, |it| it.shape(to_source, picture));
+        Self { settings: settings.clone(), plain, picture, to_source, layout }
+    }
+
+    /// Regions are drawn in the first frame's scene. In any other, they stay on the screen.
+    fn shifted_layout(&self, estimate: &Estimate) -> Option<Layout> {
+        let Self { settings: MaskSettings { regions, .. }, picture, to_source, .. } = self;
+        let map =
+            estimate.scene.filter(|map| map.number == 0 && !regions.is_empty())?.scaled(*to_source);
+        let shape_of =
+            |it: &Region| it.mapped(|point| map.to_frame(point)).shape(*to_source, *picture);
+        Some(Layout::new(regions, *picture, shape_of))
+    }
+
+    fn layout_of<'a>(&'a self, mask: &'a Mask) -> &'a Layout {
+        mask.layout.as_deref().unwrap_or(&self.layout)
     }
 
     pub fn mask(&self, frame: &Planes, estimate: &Estimate) -> Mask {
         let MaskSettings { min_area, max_area, max_objects, .. } = self.settings;
         let found = decide::foreground(frame, estimate, &self.settings, self.plain);
-        let mut objects = found.intersection(&self.allowed).components();
+        let layout = self.shifted_layout(estimate).map(Arc::new);
+        let allowed = &layout.as_deref().unwrap_or(&self.layout).allowed;
+        let mut objects = found.intersection(allowed).components();
         let areas = min_area.unwrap_or(0.0)..=max_area.unwrap_or(f64::INFINITY);
         objects.retain(|object| areas.contains(&self.source_area(object)));
         objects.sort_by_cached_key(|object| std::cmp::Reverse(object.area()));
@@ -105,6 +101,7 @@ impl Masker {
             size: (frame.format.width, frame.format.height),
             shape: RleMask::union(&objects),
             objects,
+            layout,
         }
     }
 
@@ -119,13 +116,17 @@ impl Masker {
 
     /// The names of the regions that are measured.
     pub fn region_names(&self) -> impl Iterator<Item = &str> {
-        self.measured.iter().map(|(name, _)| name.as_str())
+        measured_regions(&self.settings.regions).map(|region| region.name.as_str())
     }
 
     /// The regions that hold no pixel.
     pub fn empty_regions(&self) -> impl Iterator<Item = &str> {
-        let regions = self.measured.iter().chain(&self.excluded);
-        regions.filter(|(_, shape)| shape.is_empty()).map(|(name, _)| name.as_str())
+        let measured =
+            self.region_names().zip(&self.layout.measured).filter(|(_, it)| it.is_empty());
+        let excluded = self.settings.regions.iter().filter(|it| {
+            it.kind == RegionKind::Exclude && it.shape(self.to_source, self.picture).is_empty()
+        });
+        measured.map(|(name, _)| name).chain(excluded.map(|region| region.name.as_str()))
     }
 
     /// Why every mask must be empty, if it must.
@@ -134,21 +135,22 @@ impl Masker {
         if min_area.zip(max_area).is_some_and(|(least, most)| least > most) {
             return Some("the setting `min-area` is above the setting `max-area`");
         }
-        (self.measured.is_empty() && self.allowed.is_empty())
+        (self.layout.measured.is_empty() && self.layout.allowed.is_empty())
             .then_some("the whole picture is excluded")
     }
 
-    /// The smallest region that holds the object's centroid.
-    pub fn region_of(&self, object: &RleMask) -> Option<&str> {
+    /// The smallest region that holds the centroid of one of the mask's objects.
+    pub fn region_of(&self, mask: &Mask, object: &RleMask) -> Option<&str> {
         let (x, y) = object.centroid();
-        let holding = self.measured.iter().filter(|(_, shape)| shape.contains(x as i32, y as i32));
-        holding.min_by_key(|(_, shape)| shape.area()).map(|(name, _)| name.as_str())
+        let regions = self.region_names().zip(&self.layout_of(mask).measured);
+        let holding = regions.filter(|(_, shape)| shape.contains(x as i32, y as i32));
+        holding.min_by_key(|(_, shape)| shape.area()).map(|(name, _)| name)
     }
 
     /// The activity of the whole picture, and then of each region that is measured.
     pub fn activity(&self, mask: &Mask) -> Vec<Activity> {
         let centroids: Vec<_> = mask.objects.iter().map(RleMask::centroid).collect();
-        let in_region = |(_, region): &(String, RleMask)| Activity {
+        let in_region = |region: &RleMask| Activity {
             fraction: mask.shape.intersection(region).area() as f64 / region.area().max(1) as f64,
             objects: centroids
                 .iter()
@@ -156,9 +158,10 @@ impl Masker {
                 .count(),
         };
         let whole = Activity {
-            fraction: mask.shape.area() as f64 / self.pixels as f64,
+            fraction: mask.shape.area() as f64
+                / (self.picture.width() * self.picture.height()) as f64,
             objects: centroids.len(),
         };
-        std::iter::once(whole).chain(self.measured.iter().map(in_region)).collect()
+        std::iter::once(whole).chain(self.layout_of(mask).measured.iter().map(in_region)).collect()
     }
 }

@@ -3,6 +3,7 @@
 mod decide;
 mod difference;
 mod faint;
+mod layout;
 mod masker;
 mod outline;
 mod region;

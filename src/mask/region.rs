@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::image::{Bounds, RleMask, Run};
 
 const MAX_CORNERS: usize = 10_000;
+/// About so many points of an outline follow a map that bends it.
+const MAPPED_POINTS: usize = 80;
 /// In pixels.
 pub const MAX_COORDINATE: f64 = 1e6;
 pub const MAX_INDIVIDUALS: usize = 2000;
@@ -96,6 +98,17 @@ impl Region {
         angles.map(|angle| [x + radius * angle.cos(), y + radius * angle.sin()]).collect()
     }
 
+    /// The polygon that a map makes of it. The map may bend its sides, and lose some of its points.
+    pub(crate) fn mapped(&self, map: impl Fn([f64; 2]) -> Option<[f64; 2]>) -> Self {
+        let outline = self.outline();
+        let pieces = (MAPPED_POINTS / outline.len()).max(1);
+        let points = outline.array_windows().flat_map(|&[from, to]| {
+            let shares = (0..pieces).map(move |piece| piece as f64 / pieces as f64);
+            shares.map(move |share| [0, 1].map(|axis| from[axis] + share * (to[axis] - from[axis])))
+        });
+        Self { points: points.filter_map(map).collect(), radius: None, ..self.clone() }
+    }
+
     /// Where the outline crosses the row at `y`, in no order.
     fn crossings(&self, y: f64) -> impl Iterator<Item = f64> {
         let circle = self.radius.zip(self.points.first()).and_then(|(radius, centre)| {
@@ -169,6 +182,17 @@ mod tests {
         assert_eq!(shape.centroid(), (30.0, 25.0));
         assert!(shape.pixels().all(|(x, y)| circle.contains([x, y].map(|it| f64::from(it) + 0.5))));
         assert!(circle.contains([44.0, 39.0]) && !circle.contains([45.0, 39.0]));
+    }
+
+    #[test]
+    fn a_mapped_region_moves_with_the_map_and_vanishes_out_of_view() {
+        let pixels = |region: Region| region.shape((1.0, 1.0), Bounds::of_size(60, 40));
+        let square = region(&[[10.0, 4.0], [30.0, 4.0], [30.0, 12.0], [10.0, 12.0]]);
+        assert_eq!(
+            pixels(square.mapped(|[x, y]| Some([x + 7.0, y]))),
+            pixels(square.clone()).shifted(7, 0)
+        );
+        assert!(pixels(square.mapped(|_| None)).is_empty());
     }
 
     #[test]

@@ -176,6 +176,16 @@ impl Source {
         self.0.indexer.wait(&Silent).ok()?.units.get(index).copied()
     }
 
+    /// Numbers the frames as `other` does, which is the same footage and may have met damage.
+    #[cfg(feature = "video")]
+    pub fn number_like(&self, other: &Self, monitor: &dyn Monitor) -> Result<(), MediaError> {
+        if other.0.indexer.is_rebuilt() {
+            self.timeline(monitor)?;
+            self.0.indexer.rebuild();
+        }
+        Ok(())
+    }
+
     /// The damage met so far. A reader that meets any has the whole source checked.
     pub fn damage(&self) -> Option<Damage> {
         Some(self.0.indexer.ready()?.damage.clone()).filter(Damage::is_any)

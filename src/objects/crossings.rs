@@ -52,10 +52,10 @@ impl Line {
     }
 
     fn is_clear_of(&self, point: &TrackPoint) -> bool {
-        // The reach of the ellipse in the body's box.
+        // The reach of the ellipse in the body's box, unless a tail stretches that.
         let reach =
             self.normal().component_mul(&Point::new(point.width, point.height)).norm() / 2.0;
-        self.offset(point.place()).abs() > reach
+        self.offset(point.place()).abs() > reach.min(point.size())
     }
 }
 

@@ -32,8 +32,11 @@ impl<'a> Annotations<'a> {
 
     pub fn line(&mut self, points: impl IntoIterator<Item = [f64; 2]>) {
         let points = Vec::from_iter(points.into_iter().map(|[x, y]| (x as i32, y as i32)));
-        let stroke = BLACK.mix(0.7).stroke_width((self.em / 14).max(1) as u32);
-        _ = self.area.draw(&PathElement::new(points, stroke));
+        let width = (self.em / 14).max(1) as u32;
+        // Dark on light, so that it shows on any ground.
+        for stroke in [WHITE.mix(0.6).stroke_width(width + 2), BLACK.stroke_width(width)] {
+            _ = self.area.draw(&PathElement::new(&points[..], stroke));
+        }
     }
 
     /// A short text on a disc.

@@ -75,7 +75,7 @@ pub struct Fitted {
 impl Split {
     /// A camera's frames come with their background and mask.
     pub(super) fn of_camera(parts: &SplitFrame) -> Self {
-        let Mask { size, shape, objects } = &parts.mask;
+        let Mask { size, shape, objects, .. } = &parts.mask;
         let fraction = shape.area() as f32 / (size.0 * size.1) as f32;
         let figures =
             FrameFigures { fraction, objects: objects.len() as u32, ..Default::default() };

@@ -36,7 +36,14 @@ impl Clips {
         Ok(Self { folder: ClipFolder::create(target, spec, replace)?, original })
     }
 
-    pub fn write(mut self, events: &[Event], monitor: &dyn Monitor) -> Result<Finished, Error> {
+    /// `events` were found in `source`.
+    pub fn write(
+        mut self,
+        events: &[Event],
+        source: &Source,
+        monitor: &dyn Monitor,
+    ) -> Result<Finished, Error> {
+        self.original.number_like(source, monitor)?;
         let (path, timeline) = (self.original.path(), self.original.timeline(monitor)?);
         if path.is_file()
             && let Err(codec) = self.folder.take_sound_of(path)

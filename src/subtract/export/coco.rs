@@ -75,7 +75,7 @@ impl Content for Coco<'_> {
                 "iscrowd": 0,
                 "bbox": [bounds.left, bounds.top, bounds.width(), bounds.height()],
                 "area": object.area(),
-                "region": self.masker.region_of(object),
+                "region": self.masker.region_of(&row.mask, object),
                 "track_id": tracks.first(),
                 "track_ids": tracks,
                 "segmentation": { "size": [height, width], "counts": compressed(&runs) },

@@ -12,8 +12,8 @@ use crate::plot::{Annotations, Colour, PALETTE, ramp};
 use crate::subtract::pictures::Viewer;
 use crate::subtract::{Error, ModelBlend, Settings};
 
-/// The colours span at most this ratio of times, so that one long rest does not hide the rest.
-const HEAT_RATIO: f64 = 1000.0;
+/// The colours span at most this ratio of times, and shorter ones fade out.
+const HEAT_RATIO: f64 = 100.0;
 /// How much the colour hides the scene, at the shortest and at the longest time.
 const HEAT_OPACITY: [f64; 2] = [0.45, 0.85];
 /// With more tracks than this, their numbers would cover the paths.

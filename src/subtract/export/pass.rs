@@ -101,7 +101,9 @@ pub fn export_to(
     let pictures = writers.pictures.into_iter().map(|(_, writer)| writer.finish());
     let mut finished: Vec<_> = pictures.collect::<Result<_, _>>()?;
     #[cfg(feature = "video")]
-    finished.extend(writers.clips.map(|clips| clips.write(&finder.events(), monitor)).transpose()?);
+    finished.extend(
+        writers.clips.map(|clips| clips.write(&finder.events(), source, monitor)).transpose()?,
+    );
     let damaged = warn_of_damage(backgrounds, monitor);
     let findings = finder.findings(&queue.states, backgrounds.timeline(), masker.to_source());
     let report = tally.into_report(damaged, findings, times, backgrounds, settings, monitor);

@@ -117,7 +117,7 @@ impl Content for ObjectTable<'_> {
                 [left, top, width, height, self.masker.source_area(object), x * across, y * down];
             let mut cells = frame_and_time(row.moment);
             cells.extend(figures.map(pixels_text));
-            cells.push(as_text(self.masker.region_of(object).unwrap_or("")).into());
+            cells.push(as_text(self.masker.region_of(&row.mask, object).unwrap_or("")).into());
             write_row(out, cells)
         })
     }

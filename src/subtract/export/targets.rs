@@ -89,7 +89,7 @@ fn check_name(output: Output, path: &Path) -> Result<(), Error> {
             "this cannot go to standard output; give a name, or `./-` for the name `-`".into()
         }
         Clips if !cfg!(feature = "video") => "this build has no video support; leave it out".into(),
-        Clips if ["mp4", "mkv", "avi"].contains(&found.as_str()) => {
+        Clips if !Sink::is_folder(path) && ["mp4", "mkv", "avi"].contains(&found.as_str()) => {
             "each event gets a video of its own, so give a folder's name".into()
         }
         // Sinks check their own names, and these files have always taken any.
