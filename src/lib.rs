@@ -4,6 +4,7 @@
 //! |---|---|
 //! | make masks of frames in memory | [`FrameView`], [`Background`], [`Split::mask`] |
 //! | make masks as the frames come, from past ones alone | [`Subtractor`] |
+//! | follow their objects from frame to frame | [`Tracker`] |
 //! | make masks, tables and videos of a file | [`Subtraction`] with [`Settings`] |
 //! | do the same job on frames that you supply by index | [`Recording`] |
 //! | split a matrix into a low-rank and a sparse part | [`solve`] |
@@ -79,7 +80,7 @@ pub use background::{
 pub use cli::run_command_line;
 pub use live::Subtractor;
 pub use mask::{Mask, MaskError, MaskSettings, Polarity, Region, RegionKind};
-pub use objects::{Moment, Object, TrackPoint};
+pub use objects::{Moment, Object, TrackError, TrackFrame, TrackPoint, TrackSettings, Tracker};
 pub use progress::{Iteration, Monitor, Silent};
 pub use robpca::{Directions, PrincipalComponents, Robpca, RobpcaError};
 pub use rpca::{

@@ -16,7 +16,7 @@ fn frames(paths: &[&[[f64; 2]]]) -> Vec<TrackFrame> {
             Some(TrackPoint { scene: [x, y], seen: true, ..point })
         };
         let moment = Moment { index, time_s: index as f64 / FPS };
-        TrackFrame { moment, points: (1..).zip(paths).filter_map(point).collect() }
+        TrackFrame { moment, points: (1..).zip(paths).filter_map(point).collect(), scene: None }
     };
     (0..paths.iter().map(|path| path.len()).max().unwrap()).map(frame).collect()
 }

@@ -10,6 +10,8 @@ pub struct TrackFrame {
     pub moment: Moment,
     /// In order of their tracks' numbers.
     pub points: Vec<TrackPoint>,
+    /// The number of the scene that a moving camera sees. `None` if the camera is still.
+    pub(crate) scene: Option<usize>,
 }
 
 /// One track in one frame. Lengths are in the source's pixels, from its top left corner.
