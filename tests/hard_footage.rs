@@ -33,10 +33,12 @@ fn with_object(frame: usize, x: usize, y: usize, level: f32) -> f32 {
     if is_object(frame, x, y) { level + if level > 130.0 { -110.0 } else { 110.0 } } else { level }
 }
 
-/// The least share of the object that is found in a frame, and the most pixels that are flagged
-/// more than two pixels away from it. `level` takes the frame, x and y.
-fn judge(threshold: Option<f32>, level: impl Fn(usize, usize, usize) -> f32) -> (f32, usize) {
-    let positions = || (0..WIDTH * HEIGHT).map(|at| (at % WIDTH, at / WIDTH));
+fn positions() -> impl Iterator<Item = (usize, usize)> {
+    (0..WIDTH * HEIGHT).map(|at| (at % WIDTH, at / WIDTH))
+}
+
+/// The masks by a model that was saved and loaded. `level` takes the frame, x and y.
+fn masks(threshold: Option<f32>, level: impl Fn(usize, usize, usize) -> f32) -> Vec<Vec<u8>> {
     let film = |frame| {
         let noisy = |(x, y)| (level(frame, x, y) + 2.0 * hash(100 + frame, x, y)).round() as u8;
         Vec::from_iter(positions().map(noisy))
@@ -50,10 +52,15 @@ fn judge(threshold: Option<f32>, level: impl Fn(usize, usize, usize) -> f32) -> 
     let background = Background::load(file.path().join("model")).unwrap();
     let mut settings = MaskSettings::default();
     settings.threshold = threshold;
+    let mask = |frame| background.split(frame).unwrap().mask(&settings).unwrap().to_bytes();
+    frames.iter().map(mask).collect()
+}
 
+/// The least share of the object that is found in a frame, and the most pixels that are flagged
+/// more than two pixels away from it.
+fn judge(threshold: Option<f32>, level: impl Fn(usize, usize, usize) -> f32) -> (f32, usize) {
     let (mut least_found, mut most_false) = (SIDE * SIDE, 0);
-    for (number, frame) in frames.iter().enumerate() {
-        let mask = background.split(frame).unwrap().mask(&settings).unwrap().to_bytes();
+    for (number, mask) in masks(threshold, level).into_iter().enumerate() {
         let flagged = || positions().zip(&mask).filter(|(_, level)| **level > 0).map(|(at, _)| at);
         let is_near = |x: usize, y: usize| {
             [x.saturating_sub(2), x + 2]
@@ -127,4 +134,88 @@ fn a_nudged_camera_leaves_no_strip() {
     assert_found(|frame, x, y| {
         with_object(frame, x, y, view(0, x + if frame < 15 { 0 } else { 3 }, y))
     });
+}
+
+#[test]
+fn broken_frames_have_empty_masks_and_spoil_no_others() {
+    let masks = masks(None, |frame, x, y| match frame {
+        10 => 128.0 + 125.0 * hash(7, x, y),
+        20 => view(0, (x + 31) % WIDTH, (y + 45) % HEIGHT),
+        30 => 128.0,
+        _ => with_object(frame, x, y, view(0, x, y)),
+    });
+    for (frame, mask) in masks.iter().enumerate() {
+        let flagged = mask.iter().filter(|&&level| level > 0).count();
+        let expected = if [10, 20, 30].contains(&frame) { 0..1 } else { 130..200 };
+        assert!(expected.contains(&flagged), "{flagged} in frame {frame}");
+    }
+}
+
+#[test]
+fn rolling_bands_are_background() {
+    assert_found(|frame, x, y| {
+        let band = 0.85 + 0.2 * (y as f32 / 5.0 + 0.9 * frame as f32).sin();
+        band * with_object(frame, x, y, view(0, x, y))
+    });
+}
+
+#[test]
+fn a_shadow_that_fades_with_the_sun_is_background() {
+    assert_found(|frame, x, y| {
+        let sun = (0.5 + 0.8 * (frame as f32 / 4.0).sin()).clamp(0.0, 1.0);
+        let is_shaded = (30..55).contains(&x) && (90..110).contains(&y);
+        let is_wall = y < 45;
+        let lit = if is_shaded {
+            0.0
+        } else if is_wall {
+            0.2
+        } else {
+            0.5
+        };
+        (0.5 + lit * sun) * with_object(frame, x, y, view(0, x, y))
+    });
+}
+
+#[test]
+fn a_swaying_thread_is_background_and_an_object_shows_behind_it() {
+    assert_found(|frame, x, y| {
+        let middle = 60.0 + y as f32 / 4.0 + 7.0 * (1.3 * frame as f32).sin();
+        let ground = 70.0 + 0.4 * view(0, x, y);
+        let thread = (3.5 - (x as f32 - middle).abs()).clamp(0.0, 1.0);
+        if is_object(frame, x, y) { 10.0 } else { ground + thread * (245.0 - ground) }
+    });
+}
+
+#[test]
+fn a_crowd_that_covers_most_of_the_scene_is_foreground() {
+    // Each of 190 discs goes its own way, and comes back in at the other side.
+    let is_covered = |frame: usize, x: usize, y: usize| {
+        (0..190).any(|disc| {
+            let from = |axis: usize, at: usize, size: f32| {
+                let centre = size * hash(disc, axis, 1) + 4.0 * hash(disc, axis, 2) * frame as f32;
+                (at as f32 - centre).rem_euclid(size) - size / 2.0
+            };
+            from(0, x, WIDTH as f32).powi(2) + from(1, y, HEIGHT as f32).powi(2) < 30.0
+        })
+    };
+    let truth = |frame| Vec::from_iter(positions().map(|(x, y)| is_covered(frame, x, y)));
+    let truths = Vec::from_iter((0..FRAMES).map(truth));
+    let masks = masks(None, |frame, x, y| match truths[frame][y * WIDTH + x] {
+        true => 30.0,
+        false => 170.0 + 50.0 * hash(3, x / 5, y / 5),
+    });
+    for (mask, truth) in masks.iter().zip(&truths) {
+        let count = |test: &dyn Fn(usize) -> bool| (0..mask.len()).filter(|&at| test(at)).count();
+        let is_near = |at: usize| {
+            let square = (0..25).map(|step| at + step / 5 * WIDTH + step % 5);
+            square.filter_map(|it| truth.get(it.checked_sub(2 * WIDTH + 2)?)).any(|&it| it)
+        };
+        let (covered, missed) = (count(&|at| truth[at]), count(&|at| truth[at] && mask[at] == 0));
+        let falsely = count(&|at| mask[at] > 0 && !is_near(at));
+        assert!(2 * covered > mask.len(), "the crowd covers most");
+        assert!(
+            50 * missed < covered && 100 * falsely < mask.len(),
+            "{missed} missed, {falsely} false"
+        );
+    }
 }

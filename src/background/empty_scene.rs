@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::crowd::behind_crowd;
 use super::ghosts::remove_ghosts;
 use super::light::Light;
 use super::plate::{Plate, RestingFrames};
@@ -41,13 +42,22 @@ pub fn find_empty_scene(
         frames.par_iter().map(explain).unzip()
     };
     let median = median_picture(&own_among(frames.iter().copied(), own));
-    let (mut lights, mut relit) = relight(&median);
+    let crowd = behind_crowd(&own_among(frames.iter().copied(), own), &median);
+    let median = crowd.as_ref().unwrap_or(&median);
+    let (mut lights, mut relit) = relight(median);
     let mut resting = RestingFrames::of(own_among(&relit, own));
     let mut plate = Plate::first_guess(&resting);
-    let rebuilt = remove_ghosts(&mut plate, &relit, &time_shares(times_s));
+    let whole = Bounds::of_size(plate.picture.width(), plate.picture.height());
+    let rebuilt = match &crowd {
+        Some(scene) => {
+            plate.picture.clone_from(scene);
+            RleMask::rectangle(whole)
+        }
+        None => remove_ghosts(&mut plate, &relit, &time_shares(times_s)),
+    };
 
     let cells = plate.picture.cells() as f32;
-    if RleMask::union(&plate.blobs(&median)).area() as f32 > MISLEADING_SHARE * cells {
+    if RleMask::union(&plate.blobs(median)).area() as f32 > MISLEADING_SHARE * cells {
         drop(resting);
         relit.clear();
         (lights, relit) = relight(&plate.picture);
@@ -55,14 +65,17 @@ pub fn find_empty_scene(
     }
     plate.tolerate_scenery(&resting, &rebuilt);
 
-    let whole = Bounds::of_size(plate.picture.width(), plate.picture.height());
     let observation = |(light, relit): (Light, Thumbnail)| {
         let blobs = plate.blobs(&relit);
         let (found, shadows) =
             (RleMask::union(&blobs), shadow_candidates(&blobs, &relit, &plate.picture));
         let recognised = (found.area() as f32) < UNRECOGNISED_SHARE * cells;
-        // Generous, since a missed part of an object is worse than hidden scenery.
-        let covered = found.closed(3).with_small_holes_filled(0.5).dilated(1).clipped(whole);
+        // Generous, since a missed part of an object is worse than hidden scenery. But in a
+        // crowd the gaps are all that is ever seen.
+        let covered = match crowd {
+            None => found.closed(3).with_small_holes_filled(0.5).dilated(1).clipped(whole),
+            Some(_) => found,
+        };
         Observation { light, relit, covered, recognised, shadows }
     };
     let observations = lights.into_par_iter().zip(relit).map(observation).collect();

@@ -2,13 +2,18 @@
 //!
 //! Pooling lets a faint object stand out from noise that hides it in any one pixel.
 
-use super::levels::{Levels, scattered};
+use rayon::prelude::*;
+
+use super::Levels;
+use super::levels::scattered;
 use super::quantiles::quantiles;
+use super::subspace::{Subspace, render};
 use super::thumbnail::{Plane, cell_side, to_level};
 use super::tuning::energy::{
     BUSY_SHARE, CALM_SHARE, CHROMA_WEIGHT, GUST_SHARE, MOST_OVER_CALM, MOST_OVER_NEIGHBOURS,
     OBJECT_RADIUS, PROBES, TYPICAL_SHARE,
 };
+use super::tuning::noise::FRAMES_MEASURED;
 use crate::image::{Format, Grid, Sample, quantile};
 use crate::simd::vectorised;
 
@@ -17,16 +22,11 @@ const STEPS: f32 = 16.0;
 
 /// The mean absolute residual, in grey levels, over the 3×3 cells around each cell.
 pub fn energy<T: Sample>(format: &Format, unit: f32, seen: &[T], empty: &[T]) -> Grid<f32> {
-    let from_zero = Levels { black: 0.0, white: 0.0, neutral: 0.0, unit };
-    let mut sizes = vec![T::default(); seen.len()];
+    let side = cell_side(format);
+    let reduced = |plane: Plane| plane.cell_means([seen, empty], side, 0.0, unit, u32::abs_diff);
     vectorised(
         #[inline(always)]
         || {
-            for (size, (&seen, &empty)) in sizes.iter_mut().zip(seen.iter().zip(empty)) {
-                let (high, low): (u32, u32) = (seen.max(empty).into(), seen.min(empty).into());
-                *size = T::truncate(high - low);
-            }
-            let reduced = |plane: Plane| plane.reduce(&sizes, cell_side(format), &from_zero);
             let mut sums = reduced(Plane::luma(format));
             for chroma in Plane::all(format).skip(1).map(reduced) {
                 sums = sums.zip(&chroma, |sum, chroma| sum + CHROMA_WEIGHT * chroma);
@@ -37,7 +37,7 @@ pub fn energy<T: Sample>(format: &Format, unit: f32, seen: &[T], empty: &[T]) ->
 }
 
 /// The energy of a background that moves by one pixel, across or down.
-pub fn sway_energy<T: Sample>(format: &Format, unit: f32, background: &[T]) -> Grid<f32> {
+fn sway_energy<T: Sample>(format: &Format, unit: f32, background: &[T]) -> Grid<f32> {
     let [across, down] = [1, format.width].map(|step| {
         let mut shifted = background.to_vec();
         shifted[..format.pixels()].rotate_left(step);
@@ -55,6 +55,22 @@ pub fn quantile_of(cells: &Grid<f32>, share: f32) -> f32 {
 /// The energy of a typical cell.
 pub fn typical_energy(energy: &Grid<f32>) -> f32 {
     quantile_of(energy, TYPICAL_SHARE)
+}
+
+/// [`usual_energy`] of the fitted `frames`.
+pub fn measure_usual_energy<T: Sample>(
+    format: &Format,
+    levels: &Levels,
+    subspace: &Subspace,
+    frames: &[T],
+    coefficients: &[Vec<f32>],
+) -> Grid<f32> {
+    let background = |of: &Vec<f32>| render::<T>(format, subspace, &vec![(of.clone(), 0.0)]);
+    let some = frames.par_chunks_exact(format.samples()).zip(coefficients);
+    let some = some.step_by(coefficients.len().div_ceil(FRAMES_MEASURED));
+    let energies = some.map(|(frame, of)| energy(format, levels.unit, frame, &background(of)));
+    let sway = sway_energy(format, levels.unit, &background(&subspace.typical));
+    usual_energy(&energies.collect::<Vec<_>>(), &sway)
 }
 
 /// The energy that each cell reaches with no object in it, from that of the sampled frames.

@@ -7,16 +7,16 @@ use serde::Serialize;
 
 use super::Levels;
 use super::blank::blank_frames;
-use super::energy::{energy, sway_energy, usual_energy};
+use super::energy::measure_usual_energy;
 use super::fitting::{FitOptions, Fitting};
 use super::grouping::{Group, group_by_state};
 use super::model::Model;
 use super::noise::{noise_map, overall_noise};
 use super::outlier_map::ReducedFrames;
 use super::sample::FrameSample;
-use super::state::{State, render};
+use super::state::State;
 use super::subspace::{Column, Subspace};
-use super::tuning::noise::FRAMES_MEASURED;
+use super::thumbnail::cell_grid;
 use super::tuning::rank::PLAIN_RANK;
 use crate::image::{Sample, Samples, quantile};
 use crate::progress::{Iteration, Monitor};
@@ -77,10 +77,11 @@ impl Fitting<'_> {
         let own_frames = &frames[..format.samples() * own];
         let levels = Levels::measure(&format, own_frames);
         let recorded = ReducedFrames::keep(options.solve.solver, &format, &levels, own_frames);
+        let sigma = overall_noise(&format, own_frames);
         let groups = if options.plain {
             vec![Group { own: (0..own).collect(), context: (own..self.stamps.len()).collect() }]
         } else {
-            group_by_state(&format, &levels, overall_noise(&format, own_frames), frames, own)
+            group_by_state(&format, &levels, sigma, frames, own)
         };
         let mut places: Vec<usize> = (0..self.stamps.len()).collect();
         let mut fits = Vec::new();
@@ -89,9 +90,13 @@ impl Fitting<'_> {
             bring_to_front(frames, format.samples(), &mut places, &columns);
             let stamps = columns.iter().map(|&column| self.stamps[column]).collect();
             let fitting = Fitting { format, stamps, own: own.len(), options, monitor };
-            fits.push(
-                fitting.fit_state(&mut frames[..format.samples() * columns.len()], as_matrix)?,
-            );
+            let frames = &mut frames[..format.samples() * columns.len()];
+            let own_frames = &frames[..format.samples() * own.len()];
+            let (levels, sigma) = match groups.len() {
+                1 => (levels, sigma),
+                _ => (Levels::measure(&format, own_frames), overall_noise(&format, own_frames)),
+            };
+            fits.push(fitting.fit_state(frames, levels, sigma, as_matrix)?);
         }
         let (states, summaries): (Vec<State>, Vec<FitSummary>) = fits.into_iter().unzip();
         let solve_seconds = summaries.iter().map(|it| it.solve_seconds).sum();
@@ -107,15 +112,16 @@ impl Fitting<'_> {
         Ok(Fit { model: Model { states, outlier_map }, summary })
     }
 
+    /// `sigma` is the noise, in samples.
     fn fit_state<T: Sample>(
         &self,
         frames: &mut [T],
+        levels: Levels,
+        sigma: f32,
         as_matrix: AsMatrix<T>,
     ) -> Result<(State, FitSummary), SolveError> {
         let Self { format, own, options, .. } = self;
         let rows = format.samples();
-        let levels = Levels::measure(format, &frames[..rows * own]);
-        let sigma = overall_noise(format, &frames[..rows * own]);
         let prepared = if options.plain { None } else { Some(self.prepare(frames, &levels)?) };
         let frames = &frames[..rows * own];
 
@@ -143,20 +149,18 @@ impl Fitting<'_> {
             }
             None => vec![0; rows],
         };
-        let energy_of = |(frame, coefficients): (&[T], &Vec<f32>)| {
-            let background = render(format, &subspace, &vec![(coefficients.clone(), 0.0)]);
-            energy(format, levels.unit, frame, &background)
+        let usual = match prepared {
+            Some(_) => measure_usual_energy(format, &levels, &subspace, frames, &coefficients),
+            None => cell_grid(format, 0.0),
         };
-        let some =
-            frames.par_chunks_exact(rows).zip(&coefficients).step_by(own.div_ceil(FRAMES_MEASURED));
-        let plate: Vec<T> = render(format, &subspace, &vec![(subspace.typical.clone(), 0.0)]);
-        let sway = sway_energy(format, levels.unit, &plate);
-        let usual = usual_energy(&some.map(energy_of).collect::<Vec<_>>(), &sway);
         let mut state = State::new(*format, levels, subspace, noise, usual, options.plain);
         let aligned_frames = prepared.as_ref().map_or(0, |prepared| prepared.aligned_frames);
         let camera_moves = prepared.as_ref().is_some_and(|prepared| prepared.camera_moves);
         match prepared {
-            Some(it) => (state.absorbed, state.shadow_depth) = (it.absorbed, it.shadow_depth),
+            Some(it) => {
+                (state.absorbed, state.swaying, state.shadow_depth) =
+                    (it.absorbed, it.swaying, it.shadow_depth);
+            }
             None => {
                 state.solved = self.stamps.iter().map(|stamp| stamp.0).zip(coefficients).collect()
             }

@@ -6,7 +6,7 @@ use super::Levels;
 use super::levels::scattered;
 use super::paint::columns_of;
 use super::subspace::Subspace;
-use super::thumbnail::{Plane, cell_side, round_small};
+use super::thumbnail::{Plane, cell_grid, cell_side, round_small};
 use super::tuning::noise::{FRAMES_MEASURED, LARGEST_RESIDUAL, PRIOR_FRAMES};
 use crate::image::{Format, Grid, RleMask, Sample, quantile};
 use crate::simd::vectorised;
@@ -38,9 +38,8 @@ pub fn noise_map<T: Sample>(
 ) -> Vec<u8> {
     let frames = frames.chunks_exact(format.samples()).zip(coefficients).zip(covered);
     let frames: Vec<_> = frames.step_by(coefficients.len().div_ceil(FRAMES_MEASURED)).collect();
-    let cells_across = format.width.div_ceil(cell_side(format));
-    let mut counts =
-        Grid::filled(cells_across, format.height.div_ceil(cell_side(format)), frames.len() as f32);
+    let mut counts = cell_grid(format, frames.len() as f32);
+    let cells_across = counts.width;
     for (_, covered) in &frames {
         covered.positions(cells_across).for_each(|cell| counts.values[cell] -= 1.0);
     }

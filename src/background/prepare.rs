@@ -7,10 +7,12 @@ use super::absorb::{AbsorbedCell, StoppedCell, cells_of, find_stops};
 use super::align::{Motion, Reference, Stabilize, keeps_moving};
 use super::empty_scene::find_empty_scene;
 use super::fitting::Fitting;
+use super::local_light::uncover_light;
 use super::paint::paint_out;
 use super::quantiles::median_grid;
-use super::rank::choose_rank;
+use super::rank::light_components;
 use super::shadows::shadow_depth;
+use super::swaying::Sway;
 use super::thumbnail::{Thumbnail, to_level};
 use super::tuning::sampling::FRAMES_IN_MEDIAN;
 use super::unobserved::{fill_margins, still_in_view, within_borders};
@@ -25,6 +27,7 @@ pub struct Prepared {
     pub rank: usize,
     pub covered: Vec<RleMask>,
     pub absorbed: Vec<AbsorbedCell>,
+    pub swaying: Vec<Sway>,
     pub shadow_depth: Option<f32>,
 }
 
@@ -91,24 +94,37 @@ impl Fitting<'_> {
             .iter()
             .enumerate()
             .for_each(|(observation, &column)| observation_of[column] = observation);
-        let cover = |(thumbnail, &observation): (&mut Thumbnail, &usize)| {
-            let covered = observations[observation].covered.without(&scenery);
-            covered
-                .positions(width)
-                .for_each(|cell| thumbnail.set_colour(cell, behind(observation, cell)));
-            covered
+        let of_columns = Vec::from_iter(observation_of.iter().map(|&it| &observations[it]));
+        let mut covered = Vec::from_iter(of_columns.iter().map(|it| it.covered.without(&scenery)));
+        let swaying = Sway::find_all(format, &of_columns[..*own], &plate.picture);
+
+        let empty = |thumbnails: &mut [Thumbnail], covered: &[RleMask]| {
+            let columns = thumbnails.par_iter_mut().zip(covered).zip(&observation_of);
+            columns.for_each(|((thumbnail, covered), &observation)| {
+                let cells = covered.positions(width);
+                cells.for_each(|cell| thumbnail.set_colour(cell, behind(observation, cell)));
+            });
+            light_components(format, &thumbnails[..*own], levels)
         };
-        let covered: Vec<RleMask> =
-            thumbnails.par_iter_mut().zip(&observation_of).map(cover).collect();
+        let mut light = empty(&mut thumbnails, &covered);
+        if light.ncols() > 1 {
+            let columns = frames.par_chunks_exact(format.samples()).zip(&mut thumbnails[..*own]);
+            columns
+                .for_each(|(frame, thumbnail)| *thumbnail = Thumbnail::of(format, frame, levels));
+            let own_frames = Vec::from_iter(thumbnails[..*own].iter().zip(of_columns));
+            uncover_light(&mut covered[..*own], &own_frames, light, &plate);
+            light = empty(&mut thumbnails, &covered);
+        }
         paint_out(format, levels, frames, *own, &thumbnails, &covered);
         let own_observations = observations.into_iter().zip(is_own).filter(|(_, is_own)| *is_own);
         let shadows = own_observations.flat_map(|(observation, _)| observation.shadows);
         Ok(Prepared {
             aligned_frames,
             camera_moves,
-            rank: choose_rank(format, &thumbnails[..*own], levels),
+            rank: light.ncols(),
             covered,
             absorbed,
+            swaying,
             shadow_depth: shadow_depth(&shadows.collect::<Vec<_>>()),
         })
     }

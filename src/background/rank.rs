@@ -1,6 +1,6 @@
 //! Chooses the rank that follows a scene's light.
 
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 
 use super::Levels;
 use super::thumbnail::Thumbnail;
@@ -14,31 +14,31 @@ pub fn largest_rank(format: &Format) -> usize {
     (LARGEST_BASIS / format.samples()).clamp(2, MAX_RANK)
 }
 
-/// `frames` have had their objects painted out, so none of the rank is spent on them.
-pub fn choose_rank(format: &Format, frames: &[Thumbnail], levels: &Levels) -> usize {
-    let frames: Vec<_> = frames.iter().step_by(frames.len().div_ceil(MAX_FRAMES)).collect();
+/// The components of a scene's light, as columns with a weight for each frame. Their number is the
+/// rank. `frames` have had their objects painted out, so none of it is spent on them.
+pub fn light_components(format: &Format, frames: &[Thumbnail], levels: &Levels) -> DMatrix<f32> {
     let (width, height) = (frames[0].width(), frames[0].height());
     let side = (width * height / MAX_BLOCKS).isqrt().clamp(1, width.min(height));
     let (across, down) = (width / side, height / side);
-
-    let mut blocks = DMatrix::<f64>::zeros(3 * across * down, frames.len());
-    for (frame, mut column) in frames.iter().zip(blocks.column_iter_mut()) {
-        let channels = column.as_mut_slice().chunks_mut(across * down);
-        for (channel, blocks) in channels.enumerate() {
+    let blocks_of = |frame: &Thumbnail| {
+        let mut blocks = Vec::with_capacity(3 * across * down);
+        for (channel, cells) in frame.channels.iter().enumerate() {
             // The solver sees samples as they are stored, where a change of gain has rank 2.
             let zero = levels.zero(channel) / levels.unit;
-            for (y, blocks) in blocks.chunks_mut(across).enumerate() {
-                let row = frame.channels[channel].row(y * side + side / 2);
-                for (block, cells) in blocks.iter_mut().zip(row.chunks(side)) {
-                    let sum: f32 = cells.iter().copied().map(f32::from).sum();
-                    *block = f64::from(sum / side as f32 + zero);
-                }
+            let mean = |cells: &[i16]| {
+                f64::from(cells.iter().copied().map(f32::from).sum::<f32>() / side as f32 + zero)
+            };
+            for y in 0..down {
+                blocks.extend(cells.row(y * side + side / 2).chunks_exact(side).map(mean));
             }
         }
-    }
+        DVector::from_vec(blocks)
+    };
+    let some = frames.iter().step_by(frames.len().div_ceil(MAX_FRAMES));
+    let blocks = DMatrix::from_columns(&some.map(blocks_of).collect::<Vec<_>>());
 
     let eigen = (blocks.transpose() * &blocks).symmetric_eigen();
-    let mut order: Vec<usize> = (0..frames.len()).collect();
+    let mut order: Vec<usize> = (0..blocks.ncols()).collect();
     order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
     let is_light = |&component: &usize| {
         let weights = eigen.eigenvectors.column(component);
@@ -52,6 +52,9 @@ pub fn choose_rank(format: &Format, frames: &[Thumbnail], levels: &Levels) -> us
         })
     };
     // With few frames, each further component would be one frame's own picture.
-    order.truncate(largest_rank(format).min(frames.len().div_ceil(4)));
-    order.iter().rposition(is_light).map_or(1, |last| last + 1)
+    order.truncate(largest_rank(format).min(blocks.ncols().div_ceil(4)));
+    order.truncate(order.iter().rposition(is_light).map_or(1, |last| last + 1));
+    let patterns = &blocks * eigen.eigenvectors.select_columns(&order);
+    let weights = frames.iter().map(|frame| blocks_of(frame).tr_mul(&patterns));
+    DMatrix::from_rows(&weights.collect::<Vec<_>>()).cast()
 }

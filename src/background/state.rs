@@ -11,7 +11,8 @@ use super::energy::typical_energy;
 use super::noise::NOISE_STEPS_PER_LEVEL;
 use super::project::Projector;
 use super::status::FrameStatus;
-use super::subspace::Subspace;
+use super::subspace::{Projection, Subspace, render};
+use super::swaying::Sway;
 use super::thumbnail::{Plane, cell_side, round_small};
 use super::tuning::blank::BLANK_CONTRAST;
 use super::tuning::noise::UNSEEN_LEVELS;
@@ -25,9 +26,6 @@ use crate::simd::vectorised;
 
 /// The noise of pixels that a shake brings into view.
 pub const UNSEEN_NOISE: u8 = (UNSEEN_LEVELS * NOISE_STEPS_PER_LEVEL) as u8;
-
-/// The coefficients and the offset of each plane.
-type Projection = Vec<(Vec<f32>, f32)>;
 
 /// The subspace fitted to one state, with the noise of each sample.
 #[derive(Debug, Clone)]
@@ -44,10 +42,12 @@ pub struct State {
     /// The solver's own coefficients for the frames that it saw, by rising frame index.
     pub(super) solved: Vec<(usize, Vec<f32>)>,
     pub(super) absorbed: Vec<AbsorbedCell>,
+    pub(super) swaying: Vec<Sway>,
     pub(super) shadow_depth: Option<f32>,
     projectors: Vec<Projector>,
     reference: Reference,
     appearance: Arc<Appearance>,
+    typical_energy: f32,
 }
 
 /// The background of one frame, in that frame's coordinates.
@@ -110,10 +110,12 @@ impl State {
             levels,
             subspace,
             noise,
+            typical_energy: typical_energy(&usual_energy),
             usual_energy: Arc::new(usual_energy),
             plain,
             solved: Vec::new(),
             absorbed: Vec::new(),
+            swaying: Vec::new(),
             shadow_depth: None,
             projectors,
             reference,
@@ -153,8 +155,8 @@ impl State {
     /// The low-rank part of a frame that is not aligned, before rounding.
     pub fn exact_background(&self, frame: &Frame) -> Vec<f32> {
         let projection = match &frame.planes.samples {
-            Samples::U8(samples) => self.project(frame.index, samples),
-            Samples::U16(samples) => self.project(frame.index, samples),
+            Samples::U8(samples) => self.project(frame.index, samples, None),
+            Samples::U16(samples) => self.project(frame.index, samples, None),
         };
         let mut background = vec![0.0; self.format.samples()];
         for (plane, (coefficients, offset)) in
@@ -186,10 +188,16 @@ impl State {
         let aligned = camera.motion.map(|motion| warp(format, samples, &motion, None));
         let (unmoved, samples) = (samples, aligned.as_deref().unwrap_or(samples));
 
-        let mut background = render(format, &self.subspace, &self.project(frame.index, samples));
+        let borders = |samples| (!self.plain).then(|| within_borders(format, levels, samples));
+        let whole = Bounds::of_size(format.width, format.height);
+        let observed = borders(unmoved).filter(|observed| *observed != whole);
+        let projection =
+            self.project(frame.index, samples, observed.and_then(|_| borders(samples)));
+        let mut background = render(format, &self.subspace, &projection);
         for cell in &self.absorbed {
             cell.apply(format, levels, samples, frame.time_s, &mut background);
         }
+        self.swaying.iter().for_each(|sway| sway.apply(format, levels, samples, &mut background));
         let mut noise = Arc::clone(&self.noise);
         if let Some(back) = camera.motion.map(|motion| motion.inverse()) {
             background = warp(format, &background, &back, None);
@@ -198,10 +206,12 @@ impl State {
         let mut status = FrameStatus::default();
         if !self.plain {
             status = self.status(unmoved, &background, &camera);
-            for span in spans(format, &outside(format, within_borders(format, levels, unmoved))) {
+            match_highlights(format, unmoved, &mut background);
+        }
+        if let Some(observed) = observed {
+            for span in spans(format, &outside(format, observed)) {
                 background[span.clone()].copy_from_slice(&unmoved[span]);
             }
-            match_highlights(format, unmoved, &mut background);
         }
         let background = Planes { format: *format, samples: T::wrap(background) };
         Estimate {
@@ -220,7 +230,7 @@ impl State {
     fn status<T: Sample>(&self, frame: &[T], background: &[T], camera: &Camera) -> FrameStatus {
         let Self { format, levels, .. } = self;
         let [seen, empty] = [frame, background].map(|it| Appearance::of(format, levels, it));
-        let noise = NOISE_MULTIPLE * typical_energy(&self.usual_energy) * levels.unit;
+        let noise = NOISE_MULTIPLE * self.typical_energy * levels.unit;
         // With a gain of zero, any model fits a blank frame.
         let contrast = self.appearance.contrast();
         let is_blank = contrast > LEAST_CONTRAST && empty.contrast() < BLANK_CONTRAST * contrast;
@@ -233,11 +243,8 @@ impl State {
     }
 
     /// A frame's black borders are missing entries.
-    fn projectors_for<T: Sample>(&self, samples: &[T]) -> Cow<'_, [Projector]> {
-        let observed = within_borders(&self.format, &self.levels, samples);
-        if self.plain || observed == Bounds::of_size(self.format.width, self.format.height) {
-            return Cow::Borrowed(&self.projectors);
-        }
+    fn projectors_for(&self, observed: Option<Bounds>) -> Cow<'_, [Projector]> {
+        let Some(observed) = observed else { return Cow::Borrowed(&self.projectors) };
         let observing = |(projector, plane): (&Projector, Plane)| {
             projector.observing(|position| {
                 let at = position - plane.offset;
@@ -250,44 +257,21 @@ impl State {
         self.projectors.iter().zip(Plane::all(&self.format)).map(observing).collect()
     }
 
-    fn project<T: Sample>(&self, index: usize, samples: &[T]) -> Projection {
+    fn project<T: Sample>(
+        &self,
+        index: usize,
+        samples: &[T],
+        observed: Option<Bounds>,
+    ) -> Projection {
         if let Ok(found) = self.solved.binary_search_by_key(&index, |(index, _)| *index) {
             return vec![(self.solved[found].1.clone(), 0.0)];
         }
-        let projectors = self.projectors_for(samples);
+        let projectors = self.projectors_for(observed);
         let seen: Vec<_> = projectors.iter().map(|projector| projector.read(samples)).collect();
         let gain = if self.plain { None } else { projectors[0].gain_of_uncovered(&seen[0]) };
         let planes = projectors.iter().zip(&seen);
         planes.map(|(projector, seen)| projector.project(&self.subspace, seen, gain)).collect()
     }
-}
-
-/// A projection with one entry serves all planes.
-pub(super) fn render<T: Sample>(
-    format: &Format,
-    subspace: &Subspace,
-    projection: &Projection,
-) -> Vec<T> {
-    const CHUNK: usize = 1024;
-    let mut samples = Vec::with_capacity(format.samples());
-    let mut sums = [0.0; CHUNK];
-    vectorised(
-        #[inline(always)]
-        || {
-            for (plane, (coefficients, offset)) in Plane::all(format).zip(projection.iter().cycle())
-            {
-                for start in plane.range().step_by(CHUNK) {
-                    let sums = &mut sums[..CHUNK.min(plane.range().end - start)];
-                    subspace.combine(coefficients, *offset, start, sums);
-                    samples.resize(start + sums.len(), T::default());
-                    for (sample, sum) in samples[start..].iter_mut().zip(sums) {
-                        *sample = T::truncate(round_small(*sum).clamp(0, T::MAX as i32) as u32);
-                    }
-                }
-            }
-        },
-    );
-    samples
 }
 
 impl Estimate {
@@ -328,36 +312,4 @@ fn blend<T: Sample>(own: &mut [T], other: &[T], share: f32) {
             }
         },
     );
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::background::subspace::Column;
-    use crate::image::ColourMatrix;
-
-    #[test]
-    fn rendering_agrees_with_the_plain_product() {
-        let format = Format {
-            width: 61,
-            height: 35,
-            colour: true,
-            depth: Depth::Eight,
-            matrix: ColourMatrix::Bt601,
-            full_range: true,
-        };
-        let pattern =
-            |step| (0..format.samples()).map(|p| (p * step % 199) as f32).collect::<Vec<_>>();
-        let (centre, first, second) = (pattern(3), pattern(7), pattern(11));
-        let basis = vec![Column::new(&first), Column::new(&second)];
-        let subspace =
-            Subspace { basis, centre: Some(Column::new(&centre)), typical: vec![0.0; 2] };
-
-        let rendered: Vec<u8> = render(&format, &subspace, &vec![(vec![0.7, -0.4], 5.0)]);
-        assert_eq!(rendered.len(), format.samples());
-        for (p, &sample) in rendered.iter().enumerate() {
-            let exact = (centre[p] + 0.7 * first[p] - 0.4 * second[p] + 5.0).clamp(0.0, 255.0);
-            assert!((f32::from(sample) - exact).abs() < 0.52);
-        }
-    }
 }

@@ -11,11 +11,12 @@ use super::noise::NOISE_STEPS_PER_LEVEL;
 use super::outlier_map::OutlierMap;
 use super::state::State;
 use super::subspace::{Column, Subspace};
-use super::thumbnail::cell_side;
-use crate::image::{Format, Grid, is_valid_size};
+use super::swaying::Sway;
+use super::thumbnail::cell_grid;
+use crate::image::{Format, is_valid_size};
 
 const MAGIC: &[u8] = b"BACKPLATE MODEL\n";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// Why a stored background model could not be read.
 #[derive(Debug, thiserror::Error)]
@@ -61,6 +62,9 @@ struct StateHeader {
     basis_scales: Vec<f32>,
     centre_scale: Option<f32>,
     shadow_depth: Option<f32>,
+    /// Since version 3.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    swaying: Vec<Sway>,
 }
 
 impl Model {
@@ -76,13 +80,15 @@ impl Model {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        let header_of = |State { levels, subspace, shadow_depth, .. }: &State| StateHeader {
-            levels: *levels,
-            typical: subspace.typical.clone(),
-            basis_scales: subspace.basis.iter().map(|column| column.scale).collect(),
-            centre_scale: subspace.centre.as_ref().map(|column| column.scale),
-            shadow_depth: *shadow_depth,
-        };
+        let header_of =
+            |State { levels, subspace, shadow_depth, swaying, .. }: &State| StateHeader {
+                levels: *levels,
+                typical: subspace.typical.clone(),
+                basis_scales: subspace.basis.iter().map(|column| column.scale).collect(),
+                centre_scale: subspace.centre.as_ref().map(|column| column.scale),
+                shadow_depth: *shadow_depth,
+                swaying: swaying.clone(),
+            };
         let header = Header {
             version: VERSION,
             format: *self.format(),
@@ -153,19 +159,14 @@ impl StateHeader {
             let of_noise = energy(&format, NOISE_STEPS_PER_LEVEL / 0.8, noise, &vec![0; samples]);
             usual_energy(std::slice::from_ref(&of_noise), &of_noise)
         } else {
-            let [width, height] =
-                [format.width, format.height].map(|it| it.div_ceil(cell_side(&format)));
-            let values = body.split_off(..4 * width * height)?.as_chunks().0;
-            Grid {
-                width,
-                height,
-                values: values.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),
-            }
+            let cells = cell_grid(&format, 0);
+            let values = body.split_off(..4 * cells.values.len())?.as_chunks().0;
+            cells.with(values.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect())
         };
         let subspace = Subspace { basis, centre, typical: self.typical.clone() };
         let mut state =
             State::new(format, self.levels, subspace, noise.to_vec(), usual, model.plain);
-        state.shadow_depth = self.shadow_depth;
+        (state.shadow_depth, state.swaying) = (self.shadow_depth, self.swaying.clone());
         Some(state)
     }
 }

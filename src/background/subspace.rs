@@ -1,6 +1,11 @@
 //! The low-rank part of a background model.
 
-use super::thumbnail::round_small;
+use super::thumbnail::{Plane, round_small};
+use crate::image::{Format, Sample};
+use crate::simd::vectorised;
+
+/// The coefficients and the offset of each plane.
+pub type Projection = Vec<(Vec<f32>, f32)>;
 
 /// A picture-sized vector in 16-bit fixed point, which halves what each frame must read.
 #[derive(Debug, Clone, PartialEq)]
@@ -42,9 +47,66 @@ impl Subspace {
         let centre = self.centre.iter().map(|centre| (centre, &1.0));
         for (column, coefficient) in self.basis.iter().zip(coefficients).chain(centre) {
             let weight = coefficient * column.scale;
-            for (sum, &value) in result.iter_mut().zip(&column.values[start..]) {
+            let values = &column.values[start..][..result.len()];
+            for (sum, &value) in result.iter_mut().zip(values) {
                 *sum += weight * f32::from(value);
             }
+        }
+    }
+}
+
+/// A projection with one entry serves all planes.
+pub fn render<T: Sample>(format: &Format, subspace: &Subspace, projection: &Projection) -> Vec<T> {
+    // Few enough for the sums to stay in registers.
+    const CHUNK: usize = 64;
+    let mut samples = Vec::with_capacity(format.samples());
+    let to_sample = |sum: &f32| T::truncate(round_small(*sum).clamp(0, T::MAX as i32) as u32);
+    vectorised(
+        #[inline(always)]
+        || {
+            for (plane, (coefficients, offset)) in Plane::all(format).zip(projection.iter().cycle())
+            {
+                let mut sums = [0.0; CHUNK];
+                while samples.len() + CHUNK <= plane.range().end {
+                    subspace.combine(coefficients, *offset, samples.len(), &mut sums);
+                    samples.extend(sums.iter().map(to_sample));
+                }
+                let rest = &mut [0.0; CHUNK][..plane.range().end - samples.len()];
+                subspace.combine(coefficients, *offset, samples.len(), rest);
+                samples.extend(rest.iter().map(to_sample));
+            }
+        },
+    );
+    samples
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::image::{ColourMatrix, Depth};
+
+    #[test]
+    fn rendering_agrees_with_the_plain_product() {
+        let format = Format {
+            width: 61,
+            height: 35,
+            colour: true,
+            depth: Depth::Eight,
+            matrix: ColourMatrix::Bt601,
+            full_range: true,
+        };
+        let pattern =
+            |step| (0..format.samples()).map(|p| (p * step % 199) as f32).collect::<Vec<_>>();
+        let (centre, first, second) = (pattern(3), pattern(7), pattern(11));
+        let basis = vec![Column::new(&first), Column::new(&second)];
+        let subspace =
+            Subspace { basis, centre: Some(Column::new(&centre)), typical: vec![0.0; 2] };
+
+        let rendered: Vec<u8> = render(&format, &subspace, &vec![(vec![0.7, -0.4], 5.0)]);
+        assert_eq!(rendered.len(), format.samples());
+        for (p, &sample) in rendered.iter().enumerate() {
+            let exact = (centre[p] + 0.7 * first[p] - 0.4 * second[p] + 5.0).clamp(0.0, 255.0);
+            assert!((f32::from(sample) - exact).abs() < 0.52);
         }
     }
 }

@@ -2,13 +2,29 @@
 
 use super::Levels;
 use super::tuning::sampling::MAX_CELLS;
-use crate::image::{Format, Grid, Sample};
+use crate::image::{Bounds, Format, Grid, RleMask, Run, Sample};
 use crate::simd::vectorised;
 
 /// The side of a thumbnail's cell in pixels. It is even, so that chroma divides the same way.
 pub fn cell_side(format: &Format) -> usize {
     let cells = |side: usize| format.width.div_ceil(side) * format.height.div_ceil(side);
     (2..).step_by(2).find(|&side| cells(side) <= MAX_CELLS).unwrap_or(2)
+}
+
+/// A value for each cell.
+pub fn cell_grid<T: Copy>(format: &Format, value: T) -> Grid<T> {
+    let side = cell_side(format);
+    Grid::filled(format.width.div_ceil(side), format.height.div_ceil(side), value)
+}
+
+/// The pixels of some cells.
+pub fn pixels_of(format: &Format, cells: &RleMask) -> RleMask {
+    let side = cell_side(format) as i32;
+    let rows = |&Run { y, start, end }: &Run| {
+        (y * side..(y + 1) * side).map(move |y| Run { y, start: start * side, end: end * side })
+    };
+    RleMask::from_runs(cells.runs().iter().flat_map(rows).collect())
+        .clipped(Bounds::of_size(format.width, format.height))
 }
 
 /// One of a picture's planes: where it lies, and its size.
@@ -60,28 +76,44 @@ impl Plane {
 
     /// The mean of each cell, in grey levels from black or from neutral.
     pub fn reduce<T: Sample>(&self, frame: &[T], cell_side: usize, levels: &Levels) -> Grid<f32> {
+        let zero = levels.zero(self.number);
+        self.cell_means([frame; 2], cell_side, zero, levels.unit, |value, _| value)
+    }
+
+    /// The mean over each cell of what `join` makes of two pictures' samples, in `unit`s from `zero`.
+    #[inline(always)]
+    pub fn cell_means<T: Sample>(
+        &self,
+        pictures: [&[T]; 2],
+        cell_side: usize,
+        zero: f32,
+        unit: f32,
+        join: impl Fn(u32, u32) -> u32,
+    ) -> Grid<f32> {
         let side = cell_side / self.subsampling;
         let mut cells = Grid::filled(self.width.div_ceil(side), self.height.div_ceil(side), 0.0);
         let mut sums = vec![0_u32; cells.width * side];
-        let zero = levels.zero(self.number) / levels.unit;
+        let [bands, others] = pictures.map(|it| it[self.range()].chunks(self.width * side));
         vectorised(
             #[inline(always)]
             || {
-                for (y, band) in frame[self.range()].chunks(self.width * side).enumerate() {
+                for (y, (band, other)) in bands.zip(others).enumerate() {
                     sums.fill(0);
-                    for row in band.chunks_exact(self.width) {
-                        for (sum, &value) in sums.iter_mut().zip(row) {
-                            *sum += Into::<u32>::into(value);
+                    for (row, other) in band.chunks_exact(self.width).zip(other.chunks(self.width))
+                    {
+                        for (sum, (&a, &b)) in sums.iter_mut().zip(row.iter().zip(other)) {
+                            *sum += join(a.into(), b.into());
                         }
                     }
                     let last = sums[self.width - 1];
                     sums[self.width..].fill(last);
-                    let share = 1.0 / ((band.len() / self.width * side) as f32 * levels.unit);
-                    let mean = |sum: u32| sum as i32 as f32 * share - zero;
+                    let share = 1.0 / ((band.len() / self.width * side) as f32 * unit);
+                    let mean = |sum: u32| sum as i32 as f32 * share - zero / unit;
                     // Constant sides let the common cases vectorise.
                     match side {
                         1 => sum_groups(&sums, 1, cells.row_mut(y), mean),
                         2 => sum_groups(&sums, 2, cells.row_mut(y), mean),
+                        3 => sum_groups(&sums, 3, cells.row_mut(y), mean),
                         4 => sum_groups(&sums, 4, cells.row_mut(y), mean),
                         6 => sum_groups(&sums, 6, cells.row_mut(y), mean),
                         _ => sum_groups(&sums, side, cells.row_mut(y), mean),
@@ -111,8 +143,11 @@ impl Thumbnail {
         let side = cell_side(format);
         let mut planes =
             Plane::all(format).map(|plane| plane.reduce(frame, side, levels).map(to_level));
-        let blank = || Grid::filled(format.width.div_ceil(side), format.height.div_ceil(side), 0);
-        Self { channels: std::array::from_fn(|_| planes.next().unwrap_or_else(blank)) }
+        Self {
+            channels: std::array::from_fn(|_| {
+                planes.next().unwrap_or_else(|| cell_grid(format, 0))
+            }),
+        }
     }
 
     pub fn width(&self) -> usize {

@@ -183,6 +183,58 @@ pub mod ghosts {
     pub const ROUNDS: usize = 6;
 }
 
+/// Seeing through a crowd of like objects.
+pub mod crowd {
+    /// Cells that are read to tell if there is one.
+    pub const PROBES: usize = 200;
+    /// Colours among them that are tried as the crowd's.
+    pub const CANDIDATES: usize = 20;
+    /// Times that the crowd's colour must come to a cell. One that lingers is a ghost.
+    pub const FEWEST_VISITS: usize = 2;
+    /// Share of the frames in which it must be there.
+    pub const LEAST_SHARE: f32 = 0.2;
+    /// Share of the other frames that must show one colour. The rest show the objects' rims.
+    pub const STEADY_SHARE: f32 = 0.5;
+    /// Levels of Y, U and V within which two colours are alike.
+    pub const TOLERANCE: [f32; 3] = [12.0, 8.0, 8.0];
+}
+
+/// Finding small changes of light by their course over time.
+pub mod local_light {
+    /// Cells between probes, across and down.
+    pub const PROBE_STEP: usize = 2;
+    /// Levels to which residuals are limited in the regression.
+    pub const CLIPPED_LEVELS: f32 = 7.0;
+    /// Rounds of that regression.
+    pub const ROUNDS: usize = 3;
+    /// Share of a component that the light must explain.
+    pub const FOLLOWING_SHARE: f32 = 0.8;
+    /// Share of its changing cells that must change by degrees. An object's rim does too.
+    pub const GRADED_SHARE: f32 = 0.6;
+    /// Share of the frames in the middle third of a cell's range, if it changes by degrees.
+    pub const SHARE_BETWEEN: f32 = 0.05;
+}
+
+/// Finding threads and twigs that sway.
+pub mod swaying {
+    /// Share of the picture's diagonal. Something shorter may be an animal at the edge.
+    pub const SHORTEST_SHARE: f32 = 0.25;
+    /// Width over length, of the area and of what sways in it.
+    pub const WIDEST_SHARE: f32 = 0.25;
+    /// Share of the area's length that shows. The rest may match the scene behind it.
+    pub const SPANNED_SHARE: f32 = 0.4;
+    /// Share of the frames in which that much shows.
+    pub const PRESENT_SHARE: f32 = 0.85;
+    /// Times that it enters the average cell. A long vehicle does so once.
+    pub const FEWEST_RETURNS: usize = 2;
+    /// Share of its contrast that it may have with the other sign, where it leaves a trace in the plate.
+    pub const OTHER_SIDE: f32 = 0.6;
+    /// Cells around the area, for its rarest swings.
+    pub const MARGIN: i32 = 2;
+    /// Factor by which its strongest pixels exceed the mean of a cell.
+    pub const PEAK_OVER_CELL: f32 = 1.4;
+}
+
 /// Absorbing stopped objects, and painting out the others.
 pub mod absorb {
     /// Share of the frames in which a stopped object looks the same. Others may pass in front.

@@ -1,6 +1,8 @@
 //! Pixels that say nothing of the scene: black borders, margins that a shake moved out of view, and
 //! clipped highlights.
 
+use std::ops::Range;
+
 use super::align::Motion;
 use super::levels::{Levels, scattered};
 use super::thumbnail::{Plane, cell_side};
@@ -58,13 +60,16 @@ pub fn outside(format: &Format, observed: Bounds) -> RleMask {
 }
 
 /// The positions, in all planes, of the samples of `pixels`.
-pub fn spans(format: &Format, pixels: &RleMask) -> impl Iterator<Item = std::ops::Range<usize>> {
-    Plane::all(format).flat_map(|plane| {
-        pixels.runs().iter().map(move |run| {
-            let row = plane.offset + run.y as usize / plane.subsampling * plane.width;
-            row + run.start as usize / plane.subsampling
-                ..row + (run.end as usize).div_ceil(plane.subsampling)
-        })
+pub fn spans(format: &Format, pixels: &RleMask) -> impl Iterator<Item = Range<usize>> {
+    Plane::all(format).flat_map(|plane| plane_spans(plane, pixels))
+}
+
+/// The same in one plane. Two rows of pixels give the same row of chroma.
+pub fn plane_spans(plane: Plane, pixels: &RleMask) -> impl Iterator<Item = Range<usize>> {
+    pixels.runs().iter().map(move |run| {
+        let row = plane.offset + run.y as usize / plane.subsampling * plane.width;
+        row + run.start as usize / plane.subsampling
+            ..row + (run.end as usize).div_ceil(plane.subsampling)
     })
 }
 
@@ -101,6 +106,9 @@ pub fn match_highlights<T: Sample>(format: &Format, frame: &[T], background: &mu
         #[inline(always)]
         || {
             for (y, (seen, empty)) in (0..).zip(rows) {
+                if seen.iter().fold(T::default(), |most, &luma| most.max(luma)) < bright {
+                    continue;
+                }
                 for (lower, (&seen, empty)) in lower.iter_mut().zip(seen.iter().zip(empty)) {
                     *empty = if seen == white { (*empty).min(white) } else { *empty };
                     *lower = seen.min(*empty);

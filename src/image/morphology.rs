@@ -5,16 +5,28 @@ use super::{RleMask, Run};
 impl RleMask {
     /// The pixels within `radius` (and a half) of the shape.
     pub fn dilated(&self, radius: i32) -> Self {
-        let mut runs = Vec::with_capacity(self.runs().len() * (2 * radius as usize + 1));
-        for down in -radius..=radius {
-            let reach = disc_half_width(radius, down);
-            runs.extend(self.runs().iter().map(|run| Run {
-                y: run.y + down,
-                start: run.start - reach,
-                end: run.end + reach,
-            }));
+        let reaches = Vec::from_iter((0..=radius).map(|down| disc_half_width(radius, down)));
+        let (mut shape, mut row) = (Self::default(), Vec::<Run>::new());
+        let (mut ahead, mut y) = (self.runs(), i32::MIN);
+        while let Some(first) = ahead.first() {
+            y = y.max(first.y - radius);
+            for run in ahead.iter().take_while(|run| run.y <= y + radius) {
+                let reach = reaches[run.y.abs_diff(y) as usize];
+                let (start, end) = (run.start - reach, run.end + reach);
+                // Runs of neighbouring rows mostly overlap, and joining them at once spares sorting.
+                match row.last_mut() {
+                    Some(last) if start <= last.end && end >= last.start => {
+                        (last.start, last.end) = (last.start.min(start), last.end.max(end));
+                    }
+                    _ => row.push(Run { y, start, end }),
+                }
+            }
+            row.sort_unstable_by_key(|run| run.start);
+            row.drain(..).for_each(|run| shape.push(run));
+            y += 1;
+            ahead = &ahead[ahead.iter().take_while(|run| run.y < y - radius).count()..];
         }
-        Self::from_runs(runs)
+        shape
     }
 
     /// The pixels farther than `radius` (and a half) from the outside.

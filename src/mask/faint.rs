@@ -6,13 +6,13 @@
 use super::difference::Difference;
 use super::outline::closed;
 use super::settings::Polarity;
-use super::surround::{contrast_around, contrast_inside};
+use super::surround::{contrast_around, contrast_inside, for_shape};
 use super::tuning::faint::{
     CALM_SHARE, CERTAIN, EXCESS_WEIGHT, KNOWN_SHARE, LARGEST_SHARE, LEAST_ENERGY, LEAST_RATIO,
     OUTLINE_OVER_AROUND, OUTLINE_SHARE, RATIO_PER_LEVEL, SIGNIFICANT, STRONG_LEVELS,
 };
-use crate::background::{UNSEEN_NOISE, cell_side, quantile_of, typical_energy};
-use crate::image::{Bounds, RleMask, Run, Sample};
+use crate::background::{UNSEEN_NOISE, pixels_of, quantile_of, typical_energy};
+use crate::image::{RleMask, Sample};
 
 /// `strong` is what the threshold found, shadows included.
 pub fn faint_objects<T: Sample>(
@@ -20,8 +20,9 @@ pub fn faint_objects<T: Sample>(
     strong: &RleMask,
     polarity: Polarity,
 ) -> RleMask {
-    let object =
-        |cells: &RleMask| outline_of(&pixels_of(cells, difference), strong, polarity, difference);
+    let object = |cells: &RleMask| {
+        outline_of(&known_pixels(cells, difference), strong, polarity, difference)
+    };
     RleMask::union(&significant_cells(difference).iter().filter_map(object).collect::<Vec<_>>())
 }
 
@@ -37,14 +38,9 @@ fn significant_cells<T: Sample>(difference: &Difference<T>) -> Vec<RleMask> {
 }
 
 /// The pixels of those cells whose background is known.
-fn pixels_of<T: Sample>(cells: &RleMask, difference: &Difference<T>) -> RleMask {
+fn known_pixels<T: Sample>(cells: &RleMask, difference: &Difference<T>) -> RleMask {
     let format = difference.format();
-    let side = cell_side(format) as i32;
-    let rows = |&Run { y, start, end }: &Run| {
-        (y * side..(y + 1) * side).map(move |y| Run { y, start: start * side, end: end * side })
-    };
-    RleMask::from_runs(cells.runs().iter().flat_map(rows).collect())
-        .clipped(Bounds::of_size(format.width, format.height))
+    pixels_of(format, cells)
         .filtered(|x, y| difference.estimate.noise[y * format.width + x] < UNSEEN_NOISE)
 }
 
@@ -65,7 +61,8 @@ fn outline_of<T: Sample>(
     }
     let (inside, around) =
         (contrast_inside(area, difference), contrast_around(area, strong, difference));
-    if inside < (LEAST_RATIO + RATIO_PER_LEVEL * inside) * around {
+    let stands_out = |around: f32| inside >= (LEAST_RATIO + RATIO_PER_LEVEL * inside) * around;
+    if !stands_out(around) {
         return None;
     }
     let lighter_by = |(x, y): (i32, i32)| {
@@ -80,5 +77,6 @@ fn outline_of<T: Sample>(
         let near = |at: i32| difference.contrast_at(x as i32 + at % 3 - 1, y as i32 + at / 3 - 1);
         (0..9).map(near).sum::<f32>() > 9.0 * limit
     };
-    Some(closed(&area.filtered(is_object), difference.format()))
+    Some(closed(&area.filtered(is_object), difference))
+        .filter(|object| stands_out(for_shape(object, around)))
 }

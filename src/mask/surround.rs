@@ -5,7 +5,8 @@
 
 use super::difference::Difference;
 use super::tuning::surround::{
-    AROUND_SHARE, INSIDE_SHARE, LARGE_SHARE, PROBES, REACH, STRONG_RATIO,
+    AROUND_SHARE, CALM_LEVELS, COMPACT, INSIDE_SHARE, LARGE_SHARE, MOST_EXCESS, PROBES, REACH,
+    STRONG_RATIO,
 };
 use crate::background::cell_side;
 use crate::image::{Bounds, RleMask, Sample, quantile};
@@ -34,11 +35,24 @@ pub fn stands_out<T: Sample>(
     difference: &Difference<T>,
 ) -> bool {
     let size = part.area() as f32 / (LARGE_SHARE * difference.format().pixels() as f32);
-    let needed = || STRONG_RATIO * (1.0 - size) * contrast_around(part, objects, difference);
+    let needed = || {
+        STRONG_RATIO * (1.0 - size) * for_shape(part, contrast_around(part, objects, difference))
+    };
     size >= 1.0 || contrast_inside(part, difference) > needed()
 }
 
-fn contrast<T: Sample>(pixels: &RleMask, share: f32, difference: &Difference<T>) -> f32 {
+/// The contrast `around` a part, raised if the part is long or ragged and the area is stirred. Such a
+/// part is more often a wave's crest or a swaying edge than a worm or a spider, which have calm
+/// surroundings.
+pub fn for_shape(part: &RleMask, around: f32) -> f32 {
+    // Length over width, for a strip.
+    let elongation = (part.outline().area() as f32).powi(2) / (4 * part.area().max(1)) as f32;
+    let excess = (elongation / COMPACT - 1.0).clamp(0.0, MOST_EXCESS);
+    around + excess * (around - CALM_LEVELS).max(0.0)
+}
+
+/// A quantile of the contrast of some pixels.
+pub fn contrast<T: Sample>(pixels: &RleMask, share: f32, difference: &Difference<T>) -> f32 {
     let probes = pixels.pixels().step_by(pixels.area() / PROBES + 1);
     quantile(&mut probes.map(|(x, y)| difference.contrast_at(x, y)).collect::<Vec<_>>(), share)
 }

@@ -27,6 +27,12 @@ pub mod surround {
     pub const STRONG_RATIO: f32 = 7.0;
     /// Share of the picture. A component this large is kept, whatever is around it.
     pub const LARGE_SHARE: f32 = 0.02;
+    /// Length over width, as judged from the outline. A disc has 2.5, and a standing person about 4.
+    pub const COMPACT: f32 = 4.0;
+    /// The most multiples of that by which a shape's elongation counts against it.
+    pub const MOST_EXCESS: f32 = 3.0;
+    /// Levels of contrast in a ring that are only the camera's noise.
+    pub const CALM_LEVELS: f32 = 2.0;
     /// Pixels read for each quantile.
     pub const PROBES: usize = 300;
 }
@@ -82,6 +88,8 @@ pub mod outline {
     pub const CLOSING_RADIUS: i32 = 3;
     /// Share of an object. A larger hole is more likely the space between two.
     pub const LARGEST_HOLE: f32 = 0.5;
+    /// Share of an object's contrast. A hole with less is the background itself, as in a crowd.
+    pub const MATCHING_CONTRAST: f32 = 0.06;
     /// Pixels: what smoothing leaves of 4×3.
     pub const SMALLEST_OBJECT: usize = 8;
 }

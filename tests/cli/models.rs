@@ -65,8 +65,8 @@ fn the_first_format_still_opens_and_a_later_one_is_named() {
     let scratch = Scratch::with_clip();
     scratch.write("a.model", FIXTURE);
     assert_finds_the_square(&scratch.masks_of("clip --model a.model"), "version 1");
-    scratch.write("a.model", with_header(FIXTURE, |header| header["version"] = 3.into()));
-    scratch.refuses("subtract clip --masks m --model a.model", &["a.model", "version 3"]);
+    scratch.write("a.model", with_header(FIXTURE, |header| header["version"] = 4.into()));
+    scratch.refuses("subtract clip --masks m --model a.model", &["a.model", "version 4"]);
 }
 
 #[test]
@@ -81,6 +81,21 @@ fn the_second_format_opens_with_both_its_states() {
     };
     scratch.save_frames("negative", "png", (0..FRAMES).map(negative));
     assert_finds_the_square(&scratch.masks_of("negative --model a.model"), "the second state");
+}
+
+#[test]
+fn the_third_format_opens_with_its_swaying_thread() {
+    let scratch = Scratch::with_clip();
+    let with_thread = |frame| {
+        let mut picture = picture(frame);
+        let left = (88.0 + 4.0 * (1.3 * frame as f32).sin()) as i64;
+        let thread = RgbImage::from_pixel(3, picture.height(), Rgb([255; 3]));
+        image::imageops::replace(&mut picture, &thread, left, 0);
+        picture
+    };
+    scratch.save_frames("thread", "png", (0..FRAMES).map(with_thread));
+    scratch.write("a.model", include_bytes!("../fixtures/background-v3.model"));
+    assert_finds_the_square(&scratch.masks_of("thread --model a.model"), "version 3");
 }
 
 /// The model with its header changed, and its checksum put right.
