@@ -5,10 +5,11 @@ use egui::{Context, Grid, MenuBar, ScrollArea, Ui};
 use super::chooser::Purpose;
 use super::command::{GROUPS, key_text};
 use super::preferences::{Arrangement, Theme};
-use super::stage::TOOLS;
+use super::stage::{TOOLS, Tool};
 use super::widgets::{self, Icon};
+use super::window::Document;
 use super::{Command as C, Shell, theme};
-use crate::app::session::Session;
+use crate::app::session::{History, Session};
 
 const MOUSE: [(&str, &str); 6] = [
     ("Zoom a picture or the timeline", "Wheel"),
@@ -19,24 +20,26 @@ const MOUSE: [(&str, &str); 6] = [
     ("Remove a region's corner", "Right click"),
 ];
 
-pub fn ui(ui: &mut Ui, shell: &mut Shell, session: Option<&Session>, name: Option<&str>) {
+pub fn ui(ui: &mut Ui, shell: &mut Shell, document: &Document) {
+    let (history, name) = (document.history(), document.name());
+    let has_video = document.session().is_some();
     MenuBar::new().ui(ui, |ui| {
-        ui.menu_button("File", |ui| file_ui(ui, shell, session, name.is_some()));
-        ui.menu_button("Edit", |ui| edit_ui(ui, &mut shell.commands, session));
-        ui.menu_button("View", |ui| view_ui(ui, shell, session.is_some()));
+        ui.menu_button("File", |ui| file_ui(ui, shell, document));
+        ui.menu_button("Edit", |ui| edit_ui(ui, &mut shell.commands, history, has_video));
+        ui.menu_button("View", |ui| view_ui(ui, shell, history.is_some(), has_video));
         ui.menu_button("Help", |ui| {
             C::ShowKeys.menu_ui(ui, true, &mut shell.commands);
             ui.separator();
             ui.weak(concat!("Backplate ", env!("CARGO_PKG_VERSION")));
         });
         widgets::from_right(ui, |ui| {
-            if let Some(session) = session {
+            if let Some(history) = history {
                 let queue = &mut shell.commands;
                 C::ToggleSettings.icon_ui(ui, Icon::RightPanel, queue);
                 C::ToggleFigures.icon_ui(ui, Icon::LeftPanel, queue);
                 ui.separator();
                 for (by, icon) in [(1, Icon::Redo), (-1, Icon::Undo)] {
-                    let can_go = session.history.can_go(by);
+                    let can_go = history.can_go(by);
                     ui.add_enabled_ui(can_go, |ui| C::History(by).icon_ui(ui, icon, queue));
                 }
             }
@@ -48,9 +51,13 @@ pub fn ui(ui: &mut Ui, shell: &mut Shell, session: Option<&Session>, name: Optio
     });
 }
 
-fn file_ui(ui: &mut Ui, shell: &mut Shell, session: Option<&Session>, is_open: bool) {
+fn file_ui(ui: &mut Ui, shell: &mut Shell, document: &Document) {
+    let (is_open, is_live) = (document.name().is_some(), matches!(document, Document::Camera(_)));
+    let is_fitted = document.session().is_some_and(Session::is_fitted);
     let (queue, recent) = (&mut shell.commands, &shell.preferences.recent);
-    for command in [C::Choose(Purpose::Open), C::Choose(Purpose::OpenFolder), C::TypePath] {
+    for command in
+        [C::Choose(Purpose::Open), C::Choose(Purpose::OpenFolder), C::TypePath, C::OpenCamera]
+    {
         command.menu_ui(ui, true, queue);
     }
     ui.add_enabled_ui(!recent.is_empty(), |ui| {
@@ -66,41 +73,44 @@ fn file_ui(ui: &mut Ui, shell: &mut Shell, session: Option<&Session>, is_open: b
     C::OpenExampleTable.menu_ui(ui, true, queue);
     ui.separator();
     for purpose in [Purpose::LoadSettings, Purpose::SaveSettings, Purpose::LoadModel] {
-        C::Choose(purpose).menu_ui(ui, session.is_some(), queue);
+        C::Choose(purpose).menu_ui(ui, document.history().is_some(), queue);
     }
-    C::Choose(Purpose::SaveModel).menu_ui(ui, session.is_some_and(Session::is_fitted), queue);
+    C::Choose(Purpose::SaveModel).menu_ui(ui, is_fitted, queue);
     ui.separator();
-    C::Export.menu_ui(ui, is_open, queue);
-    C::CopyCommandLine.menu_ui(ui, is_open, queue);
+    C::Export.menu_ui(ui, is_open && !is_live, queue);
+    C::CopyCommandLine.menu_ui(ui, is_open && !is_live, queue);
+    C::Record.menu_ui(ui, is_live, queue);
     ui.separator();
     C::Close.menu_ui(ui, is_open, queue);
     C::Quit.menu_ui(ui, true, queue);
 }
 
-fn edit_ui(ui: &mut Ui, queue: &mut Vec<C>, session: Option<&Session>) {
+fn edit_ui(ui: &mut Ui, queue: &mut Vec<C>, history: Option<&History>, has_video: bool) {
     for by in [-1, 1] {
-        C::History(by).menu_ui(ui, session.is_some_and(|it| it.history.can_go(by)), queue);
+        C::History(by).menu_ui(ui, history.is_some_and(|it| it.can_go(by)), queue);
     }
-    let regions = TOOLS.map(|(tool, _)| C::Draw(tool));
-    let groups: [&[C]; 3] =
-        [&regions, &[C::MarkIn, C::MarkOut, C::ClearMarks], &[C::Pin, C::ResetSettings]];
-    for group in groups {
-        ui.separator();
-        group.iter().for_each(|command| command.clone().menu_ui(ui, session.is_some(), queue));
+    ui.separator();
+    for (tool, _) in TOOLS {
+        C::Draw(tool).menu_ui(
+            ui,
+            if tool == Tool::Swap { has_video } else { history.is_some() },
+            queue,
+        );
     }
+    ui.separator();
+    for command in [C::MarkIn, C::MarkOut, C::ClearMarks, C::Pin] {
+        command.menu_ui(ui, has_video, queue);
+    }
+    C::ResetSettings.menu_ui(ui, history.is_some(), queue);
 }
 
-fn view_ui(ui: &mut Ui, shell: &mut Shell, has_video: bool) {
+fn view_ui(ui: &mut Ui, shell: &mut Shell, has_pictures: bool, has_video: bool) {
     let (queue, preferences) = (&mut shell.commands, &mut shell.preferences);
-    for command in [
-        C::ToggleResults,
-        C::ToggleTracks,
-        C::ZoomToFit,
-        C::ActualSize,
-        C::ToggleFigures,
-        C::ToggleSettings,
-    ] {
-        command.menu_ui(ui, has_video, queue);
+    C::ToggleResults.menu_ui(ui, has_video, queue);
+    for command in
+        [C::ToggleTracks, C::ZoomToFit, C::ActualSize, C::ToggleFigures, C::ToggleSettings]
+    {
+        command.menu_ui(ui, has_pictures, queue);
     }
     C::Fullscreen.menu_ui(ui, true, queue);
     ui.separator();

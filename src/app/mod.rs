@@ -1,5 +1,6 @@
 //! The window. It draws state and sends commands; `session` does the work.
 
+mod camera_view;
 mod chooser;
 mod command;
 mod controls;

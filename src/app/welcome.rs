@@ -7,7 +7,7 @@ use super::chooser::Purpose;
 use super::widgets::{self, Icon};
 use super::{Command, Shell, theme};
 
-const WIDTH: f32 = 640.0;
+const WIDTH: f32 = 720.0;
 
 pub fn ui(ui: &mut Ui, shell: &mut Shell) {
     CentralPanel::default().frame(Frame::new().fill(ui.visuals().panel_fill)).show(ui, |ui| {
@@ -30,7 +30,9 @@ pub fn ui(ui: &mut Ui, shell: &mut Shell) {
 fn content_ui(ui: &mut Ui, shell: &mut Shell, zone_height: f32) {
     let queue = &mut shell.commands;
     ui.label(RichText::new("Backplate").size(30.0).strong());
-    ui.weak("Splits video from a fixed camera into the scene and what moves in it.");
+    ui.weak(
+        "Splits video into the scene and what moves in it, and tracks, counts and measures that.",
+    );
     ui.add_space(14.0);
     let zone = open_zone_ui(ui, zone_height, shell.takes_drops);
     Command::Choose(Purpose::Open).send_if_clicked(&zone, queue);
@@ -39,9 +41,12 @@ fn content_ui(ui: &mut Ui, shell: &mut Shell, zone_height: f32) {
         ui.spacing_mut().button_padding = vec2(10.0, 6.0);
         let demo = ui.add(widgets::primary(Command::OpenDemo.label()));
         Command::OpenDemo.send_if_clicked(&demo, queue);
-        for command in
-            [Command::Choose(Purpose::OpenFolder), Command::TypePath, Command::OpenExampleTable]
-        {
+        for command in [
+            Command::OpenCamera,
+            Command::Choose(Purpose::OpenFolder),
+            Command::TypePath,
+            Command::OpenExampleTable,
+        ] {
             let button = ui.button(command.label());
             command.send_if_clicked(&button, queue);
         }

@@ -1,15 +1,12 @@
 //! What to export of a recording, and where.
 
-use egui::{DragValue, Ui};
+use egui::Ui;
 
-use super::outputs::{Outputs, name_ui};
+use super::outputs::{Outputs, every_ui, name_ui};
 use crate::app::Command;
-use crate::app::controls::field;
-use crate::app::labels::label;
 use crate::app::preferences::Preferences;
 use crate::app::session::Session;
 use crate::app::widgets::{bytes_text, counted};
-use crate::subtract::Output;
 
 pub struct Form {
     pub outputs: Outputs,
@@ -23,7 +20,7 @@ impl Form {
         // The demo lies in the cache, where nobody would look for outputs.
         let user = directories::BaseDirs::new().filter(|it| home.starts_with(it.cache_dir()));
         let folder = user.map_or(home.with_file_name(&name), |user| user.home_dir().join(&name));
-        let outputs = Outputs::new(&Output::ALL, &preferences.outputs, &folder);
+        let outputs = Outputs::new(&preferences.outputs, &folder, false);
         Self { outputs, is_marked_only: true }
     }
 
@@ -61,15 +58,7 @@ impl Form {
             name_ui(ui, "Frames");
             self.range_ui(ui, session);
         });
-        ui.horizontal(|ui| {
-            let name = name_ui(ui, &label("every"));
-            let every =
-                DragValue::new(&mut session.history.settings.every).range(1..=1_000_000_000);
-            ui.add(every.speed(0.1))
-                .labelled_by(name)
-                .on_hover_text(field::help_of(field::setting("every")));
-            ui.weak("Write one in so many frames. Counts and summaries still use all.");
-        });
+        every_ui(ui, &mut session.history.settings);
         self.outputs.folder_ui(ui, queue);
     }
 

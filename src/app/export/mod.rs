@@ -13,7 +13,7 @@ use super::{Command, Shell};
 use crate::app::session::{Notices, Session, Task};
 use crate::subtract::Report;
 use form::Form;
-pub use outputs::Outputs;
+pub use outputs::{Outputs, every_ui};
 
 #[derive(Default)]
 pub struct Export {

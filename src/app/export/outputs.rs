@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use egui::{ComboBox, Id, ScrollArea, TextEdit, Ui, vec2};
+use egui::{ComboBox, DragValue, Id, ScrollArea, TextEdit, Ui, vec2};
 
 use crate::app::Command;
 use crate::app::chooser::{Purpose, typed_path};
+use crate::app::controls::field;
 use crate::app::labels::{label, message};
 use crate::app::widgets::{self, Icon, bytes_text};
 use crate::subtract::{Output, Settings, Targets};
@@ -24,9 +25,14 @@ fn group_of(output: Output) -> usize {
     }
 }
 
-fn extensions_of(output: Output) -> impl Iterator<Item = &'static str> {
-    let is_video = |extension: &str| ["mkv", "avi", "mp4"].contains(&extension);
-    output.extensions().iter().copied().filter(move |it| cfg!(feature = "video") || !is_video(it))
+/// Those that this build can write. A camera's outputs must grow frame by frame.
+fn extensions_of(output: Output, is_live: bool) -> Vec<&'static str> {
+    let suits = |extension: &&str| match (output, *extension) {
+        (Output::Clips, _) | (_, "mkv" | "avi" | "mp4") => cfg!(feature = "video"),
+        (Output::Objects, "json") | (_, "npy") => !is_live,
+        _ => true,
+    };
+    output.extensions().iter().copied().filter(suits).collect()
 }
 
 fn format_name(output: Output, extension: &str) -> String {
@@ -49,6 +55,7 @@ struct Row {
     output: Output,
     is_wanted: bool,
     extension: &'static str,
+    offered: Vec<&'static str>,
 }
 
 impl Row {
@@ -64,13 +71,13 @@ impl Row {
                 ui.checkbox(&mut self.is_wanted, &label).on_hover_text(help);
             });
             let format = format_name(output, self.extension);
-            if extensions_of(output).count() == 1 {
+            if self.offered.len() == 1 {
                 ui.add_space(8.0);
                 ui.weak(format);
             } else {
                 let combo = ComboBox::from_id_salt(output).width(120.0).selected_text(format);
                 let combo = combo.show_ui(ui, |ui| {
-                    for it in extensions_of(output) {
+                    for &it in &self.offered {
                         let choice =
                             ui.selectable_value(&mut self.extension, it, format_name(output, it));
                         self.is_wanted |= choice.clicked();
@@ -84,6 +91,15 @@ impl Row {
             });
         });
     }
+}
+
+pub fn every_ui(ui: &mut Ui, settings: &mut Settings) {
+    ui.horizontal(|ui| {
+        let name = name_ui(ui, &label("every"));
+        let every = DragValue::new(&mut settings.every).range(1..=1_000_000_000).speed(0.1);
+        ui.add(every).labelled_by(name).on_hover_text(field::help_of(field::setting("every")));
+        ui.weak("Write one in so many frames. Counts and summaries still use all.");
+    });
 }
 
 pub struct Outputs {
@@ -101,16 +117,14 @@ pub fn name_ui(ui: &mut Ui, name: &str) -> Id {
 
 impl Outputs {
     /// `chosen` is as [`Self::chosen`] gave it last time.
-    pub fn new(offered: &[Output], chosen: &BTreeMap<String, String>, folder: &Path) -> Self {
-        let row = |&output: &Output| {
-            let last = chosen.get(output.flag()).map(String::as_str);
-            let usual = output.usual_name().rsplit('.').next();
-            let extension = extensions_of(output).find(|&it| Some(it) == last.or(usual));
-            let extension = extension.unwrap_or(output.extensions()[0]);
-            Row { output, is_wanted: last.is_some(), extension }
+    pub fn new(chosen: &BTreeMap<String, String>, folder: &Path, is_live: bool) -> Self {
+        let row = |output: Output| {
+            let (last, offered) = (chosen.get(output.flag()), extensions_of(output, is_live));
+            let wanted = last.map(String::as_str).or(output.usual_name().rsplit('.').next());
+            let extension = *offered.iter().find(|&&it| Some(it) == wanted).or(offered.first())?;
+            Some(Row { output, is_wanted: last.is_some(), extension, offered })
         };
-        let offered = offered.iter().filter(|&&it| cfg!(feature = "video") || it != Output::Clips);
-        let mut rows = Vec::from_iter(offered.map(row));
+        let mut rows = Vec::from_iter(Output::ALL.into_iter().filter_map(row));
         rows.sort_by_key(|row| !row.output.is_of_tracks());
         Self { rows, folder: folder.display().to_string(), overwrite: false }
     }

@@ -14,6 +14,21 @@ use crate::subtract::{
 };
 use crate::train::{Course, Loss, Material, train};
 
+/// Replaces any file but `inputs`, and ends with what to tell the user.
+pub(super) fn save(
+    ctx: &egui::Context,
+    what: &'static str,
+    path: PathBuf,
+    inputs: Vec<PathBuf>,
+    bytes: impl FnOnce() -> Vec<u8> + Send + 'static,
+) -> Task<String> {
+    Task::spawn(ctx, move |_| {
+        let file = StagedFile::create(&path, &Replace { overwrite: true, inputs })?;
+        file.commit_bytes(&bytes())?;
+        Ok(format!("Saved the {what} as {}", path.display()))
+    })
+}
+
 impl Session {
     fn settings_to_export(&self, is_marked_only: bool) -> Settings {
         let settings = self.history.settings.clone();
@@ -43,24 +58,13 @@ impl Session {
         Subtraction { input: self.path.clone(), settings, targets }.to_command()
     }
 
-    /// Returns what to tell the user.
-    fn save(
-        &self,
-        what: &'static str,
-        path: PathBuf,
-        bytes: impl FnOnce() -> Vec<u8> + Send + 'static,
-    ) -> Task<String> {
-        let inputs = self.history.settings.input_files().chain([self.path.clone()]).collect();
-        Task::spawn(&self.ctx, move |_| {
-            let file = StagedFile::create(&path, &Replace { overwrite: true, inputs })?;
-            file.commit_bytes(&bytes())?;
-            Ok(format!("Saved the {what} as {}", path.display()))
-        })
+    fn inputs(&self) -> Vec<PathBuf> {
+        self.history.settings.input_files().chain([self.path.clone()]).collect()
     }
 
     pub fn save_settings(&self, path: PathBuf) -> Task<String> {
         let text = self.history.settings.to_toml();
-        self.save("settings", path, || text.into_bytes())
+        save(&self.ctx, "settings", path, self.inputs(), || text.into_bytes())
     }
 
     /// The model of the frame under the playhead.
@@ -71,7 +75,7 @@ impl Session {
             background.context("the background is not fitted yet, so it is not saved")?;
         let advice = "the camera moves here, so there is no model to save: go to a still stretch";
         let model = Arc::clone(background.still_model().context(advice)?);
-        Ok(self.save("background model", path, move || model.to_bytes()))
+        Ok(save(&self.ctx, "background model", path, self.inputs(), move || model.to_bytes()))
     }
 
     /// Learns a schedule on this clip, and saves it in `folder`.

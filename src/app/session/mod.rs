@@ -6,6 +6,7 @@
 
 mod activity;
 mod agreement;
+mod camera;
 mod comparison;
 mod findings;
 mod history;
@@ -31,6 +32,7 @@ use egui::Context;
 
 pub use activity::Activity;
 pub use agreement::{Agreement, Masking};
+pub use camera::{Camera, HISTORY_S};
 pub use comparison::SolverRun;
 pub use findings::Findings;
 pub use history::History;

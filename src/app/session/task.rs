@@ -149,6 +149,10 @@ impl<Part> Outbox<Part> {
 
     pub fn show_now(&self, part: Part) {
         self.post(part);
+        self.wake();
+    }
+
+    pub fn wake(&self) {
         self.ctx.request_repaint();
     }
 }

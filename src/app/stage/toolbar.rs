@@ -30,7 +30,7 @@ pub const TOOLS: [(Tool, Icon); 8] = [
     (Tool::Swap, Icon::Swap),
 ];
 /// With less room, the tools are in a menu.
-const TOOLS_WIDTH: f32 = 310.0;
+const TOOLS_WIDTH: f32 = 256.0;
 
 pub fn view_after(view: ForegroundView) -> ForegroundView {
     VIEWS.iter().skip_while(|it| it.0 != view).nth(1).unwrap_or(&VIEWS[0]).0

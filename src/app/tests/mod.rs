@@ -5,6 +5,8 @@ mod measuring;
 mod opening;
 mod tuning;
 mod viewing;
+#[cfg(feature = "video")]
+mod watching;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -165,6 +167,7 @@ impl User {
         self.harness.get_by_role_and_label(Role::ComboBox, "Solver").click_accesskit();
         self.harness.run_steps(3);
         self.click(label);
+        self.key(Key::Escape);
     }
 
     fn open(&mut self, path: &Path) {

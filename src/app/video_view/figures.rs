@@ -137,7 +137,7 @@ pub fn convergence_curve(name: &str, colour: Colour, iterations: &[Iteration]) -
 
 pub fn convergence_plot(ui: &mut Ui, curves: Vec<Curve>, is_solving: bool) {
     let empty = if is_solving { "Waiting for the solver" } else { "No iterations" };
-    let title = "Residual ‖Y − X − S‖ / ‖Y‖";
+    let title = "Residual Y − X − S, relative to Y";
     Curves { title, step_name: "Iteration", curves, height: 112.0, empty }.ui(ui);
 }
 

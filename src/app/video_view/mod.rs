@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 use egui::{CentralPanel, Context, Frame, Margin, Panel, Rect, Ui};
 
 use super::chooser::Purpose;
+use super::controls::Source;
 use super::stage::{Mode, PaneArea, Tool};
 use super::{Command, Shell, controls, side_panels, theme, widgets};
 use crate::app::session::{Session, Task};
@@ -52,7 +53,7 @@ pub struct VideoView {
     /// It ends with a note for the user.
     saving: Option<Task<String>>,
     /// The corrections that it saves.
-    swaps_in_saving: Option<Vec<Swap>>,
+    swaps_in_saving: Vec<Swap>,
 }
 
 fn has_outlier_map(session: &Session) -> bool {
@@ -75,7 +76,7 @@ impl VideoView {
             left_tab: LeftTab::Results,
             tab: Tab::Tune,
             saving: None,
-            swaps_in_saving: None,
+            swaps_in_saving: Vec::new(),
         }
     }
 
@@ -113,7 +114,7 @@ impl VideoView {
     fn collect(&mut self, shell: &mut Shell) {
         if let Some(message) = shell.notices.collect(&mut self.saving, drop) {
             shell.notices.note(message);
-            self.session.saved_swaps.extend(self.swaps_in_saving.take().unwrap_or_default());
+            self.session.saved_swaps.append(&mut self.swaps_in_saving);
         }
         self.compare.collect(&mut shell.notices);
         self.pinned.collect(&mut shell.notices);
@@ -155,7 +156,7 @@ impl VideoView {
         widgets::tabs_ui(ui, &mut self.tab, &tabs);
         let (session, queue) = (&mut self.session, &mut shell.commands);
         widgets::scrolled_ui(ui, self.tab, |ui| match self.tab {
-            Tab::Tune => controls::ui(ui, &mut session.history.settings, queue),
+            Tab::Tune => controls::ui(ui, &mut session.history.settings, Source::Recording, queue),
             Tab::Measure => controls::measure::ui(
                 ui,
                 &mut session.history.settings,
@@ -208,31 +209,23 @@ impl VideoView {
 
     fn use_file(&mut self, purpose: Purpose, path: PathBuf, shell: &mut Shell) {
         let (session, notices) = (&mut self.session, &mut shell.notices);
-        let key = match purpose {
-            Purpose::LoadModel => "model",
-            Purpose::LoadSchedule => "schedule",
-            Purpose::FitOn => "fit-on",
+        let settings = &mut session.history.settings;
+        match purpose {
             Purpose::SaveSettings => {
-                self.swaps_in_saving = Some(session.history.settings.results.swaps.clone());
-                return self.saving = Some(session.save_settings(path));
+                self.swaps_in_saving = settings.results.swaps.clone();
+                self.saving = Some(session.save_settings(path));
             }
             Purpose::SaveModel => {
                 let saving = session.save_model(path).map_err(|error| notices.fail(error));
-                return (self.saving, self.swaps_in_saving) = (saving.ok(), None);
+                (self.saving, self.swaps_in_saving) = (saving.ok(), Vec::new());
             }
-            Purpose::LoadSettings => {
-                let mut settings = Settings::default();
-                return match settings.load(&path) {
-                    Ok(()) => {
-                        session.saved_swaps.clone_from(&settings.results.swaps);
-                        session.history.settings = settings;
-                        notices.note(format!("Loaded the settings in {}", path.display()));
-                    }
-                    Err(error) => notices.fail(error),
-                };
+            _ => {
+                if controls::load(purpose, &path, settings, notices)
+                    && purpose == Purpose::LoadSettings
+                {
+                    session.saved_swaps.clone_from(&settings.results.swaps);
+                }
             }
-            Purpose::Open | Purpose::OpenFolder | Purpose::ExportFolder => return,
-        };
-        session.history.settings.set(key, path).unwrap_or_else(|error| notices.fail(error));
+        }
     }
 }

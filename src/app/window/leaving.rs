@@ -64,7 +64,10 @@ impl Window {
     pub(super) fn unless_it_loses_work(&mut self, command: Command) -> Option<Command> {
         let leaves = match &command {
             Command::Use(Purpose::Open | Purpose::OpenFolder, path) => purpose_of(path).is_none(),
-            Command::OpenDemo | Command::OpenExampleTable | Command::Close => true,
+            Command::OpenCamera
+            | Command::OpenDemo
+            | Command::OpenExampleTable
+            | Command::Close => true,
             _ => false,
         };
         if leaves && self.has_unsaved_swaps() {

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 
 use egui::{Context, Panel, Ui, ViewportCommand};
 
+use super::camera_view::{Answer, CameraDialog, CameraView};
 use super::chooser::{Choice, Chooser, Purpose};
 use super::export::Export;
 use super::preferences::Autosave;
 use super::table_view::TableView;
 use super::video_view::VideoView;
 use super::{Command, Shell, command, menu, notices, theme, welcome, widgets};
-use crate::app::session::{Notices, Session, Stopped, Task, Workers};
+use crate::app::session::{History, Notices, Session, Stopped, Task, Workers};
 use crate::synthetic::demo;
 use crate::table::is_matrix_array;
 use leaving::Closing;
@@ -22,6 +23,7 @@ pub enum Document {
     #[default]
     Nothing,
     Video(Box<VideoView>),
+    Camera(Box<CameraView>),
     Table(Box<TableView>),
 }
 
@@ -30,10 +32,18 @@ impl Document {
         if let Self::Video(video) = self { Some(&video.session) } else { None }
     }
 
-    fn name(&self) -> Option<String> {
+    pub fn history(&self) -> Option<&History> {
+        match self {
+            Self::Camera(view) => Some(&view.camera.history),
+            _ => self.session().map(|session| &session.history),
+        }
+    }
+
+    pub fn name(&self) -> Option<String> {
         match self {
             Self::Nothing => None,
             Self::Video(video) => Some(widgets::name_of(video.session.home())),
+            Self::Camera(view) => Some(view.camera.name()),
             Self::Table(table) => Some(widgets::name_of(table.path())),
         }
     }
@@ -47,6 +57,7 @@ pub struct Window {
     demo: Option<Task<PathBuf>>,
     export: Export,
     chooser: Option<Chooser>,
+    camera_dialog: Option<CameraDialog>,
     shows_keys: bool,
     closing: Option<Closing>,
     /// It waits for the answer about corrections that are not saved.
@@ -81,6 +92,7 @@ impl Window {
             demo: None,
             export: Export::default(),
             chooser: None,
+            camera_dialog: None,
             shows_keys: false,
             closing: None,
             held_back: None,
@@ -97,8 +109,7 @@ impl Window {
         self.run_commands(ctx);
         self.follow_opening(ctx);
 
-        let (name, session) = (self.document.name(), self.document.session());
-        Panel::top("menu").show(ui, |ui| menu::ui(ui, &mut self.shell, session, name.as_deref()));
+        Panel::top("menu").show(ui, |ui| menu::ui(ui, &mut self.shell, &self.document));
         self.export.progress_ui(ui, &mut self.shell.notices);
         self.demo.take_if(|it| widgets::progress_panel(ui, "Making the demo clip", &it.progress()));
         let mut room = ui.available_rect_before_wrap();
@@ -107,6 +118,7 @@ impl Window {
             Document::Video(video) => {
                 room = video.ui(ui, &mut self.shell, self.export.is_running())
             }
+            Document::Camera(view) => room = view.ui(ui, &mut self.shell),
             Document::Table(table) => table.ui(ui),
         }
         notices::ui(ctx, &mut self.shell.notices, room);
@@ -117,7 +129,7 @@ impl Window {
             self.run_commands(ctx);
             ctx.request_repaint();
         }
-        self.follow_window(ctx, name);
+        self.follow_window(ctx, self.document.name());
         self.autosave.follow(ctx, &self.shell.preferences, &self.shell.folder);
     }
 
@@ -133,6 +145,19 @@ impl Window {
     fn dialogs_ui(&mut self, ctx: &Context) {
         if let Document::Video(video) = &mut self.document {
             self.export.dialog_ui(ctx, &mut video.session, &mut self.shell);
+        }
+        if let Document::Camera(view) = &mut self.document {
+            view.record.ui(ctx, &mut view.camera, &mut self.shell);
+        }
+        match self.camera_dialog.as_mut().map(|dialog| dialog.ui(ctx)) {
+            None | Some(Answer::Pending) => {}
+            Some(Answer::Cancelled) => self.camera_dialog = None,
+            Some(Answer::Open(origin)) => {
+                let view = CameraView::open(ctx, origin);
+                (self.camera_dialog, self.shell.preferences.camera) = (None, view.camera.name());
+                self.replace(Document::Camera(view.into()));
+                ctx.request_repaint();
+            }
         }
         self.shows_keys = self.shows_keys && menu::keys_ui(ctx);
         match self.chooser.as_mut().map(|chooser| chooser.ui(ctx)) {
@@ -158,13 +183,19 @@ impl Window {
     fn run(&mut self, ctx: &Context, command: Command) {
         match (command, &mut self.document) {
             (Command::Use(Purpose::Open | Purpose::OpenFolder, path), _) => self.open(ctx, &path),
-            (Command::Use(Purpose::ExportFolder, path), _) => self.export.set_folder(&path),
+            (Command::Use(Purpose::ExportFolder, path), Document::Video(_)) => {
+                self.export.set_folder(&path)
+            }
             (Command::Choose(Purpose::SaveSettings), Document::Nothing | Document::Table(_)) => {}
             (Command::Choose(purpose), _) => {
                 self.chooser = Some(Chooser::in_dialog(ctx, purpose, self.suggestion(purpose)));
             }
             (Command::TypePath, _) => {
                 self.chooser = Some(Chooser::typed(Purpose::Open, Path::new("")))
+            }
+            (Command::OpenCamera, _) => {
+                self.camera_dialog =
+                    Some(CameraDialog::new(ctx, self.shell.preferences.camera.clone()))
             }
             (Command::OpenDemo, _) => self.demo = Some(Task::spawn(ctx, |_| Ok(demo::ensure()?))),
             (Command::OpenExampleTable, _) => {
@@ -184,6 +215,7 @@ impl Window {
                 self.export.copy_command(ctx, &video.session, &mut self.shell);
             }
             (command, Document::Video(video)) => video.run(command, &mut self.shell),
+            (command, Document::Camera(view)) => view.run(command, &mut self.shell),
             (command, Document::Table(table)) => table.run(ctx, &command),
             (_, Document::Nothing) => {}
         }
@@ -205,6 +237,8 @@ impl Window {
 
     fn replace(&mut self, document: Document) {
         let old = std::mem::replace(&mut self.document, document);
+        // A camera is let go at once.
+        let old = if matches!(old, Document::Camera(_)) { Document::Nothing } else { old };
         let old = self.replaced.take().unwrap_or(old);
         (self.replaced, self.demo) = (self.document.session().is_some().then_some(old), None);
         self.export.forget_clip();
@@ -213,6 +247,13 @@ impl Window {
 
     fn open(&mut self, ctx: &Context, path: &Path) {
         match (purpose_of(path), &mut self.document) {
+            // An address is opened only from the camera's dialog, which keeps its password out of messages.
+            _ if path.to_string_lossy().contains("://") && !path.exists() => {
+                self.camera_dialog = Some(CameraDialog::new(ctx, path.to_string_lossy().into()))
+            }
+            (Some(purpose), Document::Camera(view)) => {
+                view.run(Command::Use(purpose, path.into()), &mut self.shell)
+            }
             (Some(purpose), Document::Video(video)) => {
                 video.run(Command::Use(purpose, path.into()), &mut self.shell);
             }
