@@ -6,8 +6,8 @@ use nalgebra::{Matrix6, Vector6};
 
 use super::landmarks::{Landmark, are_in_place};
 use super::tuning::align::{
-    FEWEST_EDGES, FEWEST_MATCHING_EDGES, LARGEST_SHAKE, LEAST_KEPT, MATCHING_EDGES_IF_FAR,
-    REQUIRED_MISMATCH, SMALLEST_SHIFT, TILES, WEAKEST_EDGE,
+    FEWEST_EDGES, FEWEST_MATCHING_EDGES, LARGEST_SHAKE, MATCHING_EDGES_IF_FAR, REQUIRED_MISMATCH,
+    SMALLEST_SHIFT, TILES, WEAKEST_EDGE,
 };
 use crate::image::{Grid, quantile};
 use crate::simd::vectorised;
@@ -148,34 +148,6 @@ impl Reference {
             left_the_scene: lost || far,
         }
     }
-}
-
-/// Whether the camera pans or zooms throughout. `luma` gives each of `frames` thumbnails.
-///
-/// The first, middle and last must all differ, as a cut leaves two of them alike. Each must match
-/// its successor, which rules out noise, and have edges in many tiles, which rules out animals on a
-/// bare floor.
-pub fn keeps_moving(frames: usize, luma: impl Fn(usize) -> Grid<f32>) -> bool {
-    let has_moved_on = |from: usize, to: &[usize]| {
-        let reference = Reference::new(&luma(from));
-        // Edges that run along a pan, such as a kerb, keep matching. So judge each kind by itself.
-        let kinds: (Vec<_>, Vec<_>) =
-            reference.scales[0].iter().cloned().partition(Edge::is_upright);
-        let has_left = |&frame: &usize| {
-            let picture = luma(frame);
-            let (camera, finest) =
-                (reference.search(&picture, Stabilize::Auto), band_pass(&picture));
-            let is_lost = |edges: &[Edge]| {
-                let matching = matching_share(edges, &finest, &camera.motion.unwrap_or_default());
-                edges.len() >= FEWEST_EDGES && matching < LEAST_KEPT
-            };
-            camera.left_the_scene || is_lost(&kinds.0) || is_lost(&kinds.1)
-        };
-        reference.scales[0].len() >= TILES / 4 && to.iter().all(has_left) && !has_left(&(from + 1))
-    };
-    frames >= 8
-        && has_moved_on(0, &[frames / 2, frames - 1])
-        && has_moved_on(frames / 2, &[frames - 1])
 }
 
 fn pyramid(luma: &Grid<f32>) -> impl Iterator<Item = Grid<f32>> {

@@ -32,7 +32,7 @@ pub struct Fit {
 pub struct FitSummary {
     pub sampled_frames: usize,
     pub aligned_frames: usize,
-    /// Whether the camera pans or zooms throughout.
+    /// Whether this is a stretch in which the camera moves, which has no model.
     pub camera_moves: bool,
     pub rank: usize,
     /// The states of the scene, each fitted on its own. The other figures are the main state's.
@@ -155,7 +155,6 @@ impl Fitting<'_> {
         };
         let mut state = State::new(*format, levels, subspace, noise, usual, options.plain);
         let aligned_frames = prepared.as_ref().map_or(0, |prepared| prepared.aligned_frames);
-        let camera_moves = prepared.as_ref().is_some_and(|prepared| prepared.camera_moves);
         match prepared {
             Some(it) => {
                 (state.absorbed, state.swaying, state.shadow_depth) =
@@ -168,7 +167,7 @@ impl Fitting<'_> {
         let summary = FitSummary {
             sampled_frames: *own,
             aligned_frames,
-            camera_moves,
+            camera_moves: false,
             rank: state.subspace.basis.len(),
             states: 1,
             shadow_depth: state.shadow_depth,

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::Levels;
 use super::absorb::{AbsorbedCell, StoppedCell, cells_of, find_stops};
-use super::align::{Motion, Reference, Stabilize, keeps_moving};
+use super::align::{Motion, Reference, Stabilize};
 use super::empty_scene::find_empty_scene;
 use super::fitting::Fitting;
 use super::local_light::uncover_light;
@@ -23,7 +23,6 @@ use crate::rpca::SolveError;
 /// What painting out leaves for the later steps.
 pub struct Prepared {
     pub aligned_frames: usize,
-    pub camera_moves: bool,
     pub rank: usize,
     pub covered: Vec<RleMask>,
     pub absorbed: Vec<AbsorbedCell>,
@@ -52,8 +51,6 @@ impl Fitting<'_> {
         let columns = frames.par_chunks_exact(format.samples());
         let mut thumbnails: Vec<_> =
             columns.map(|frame| Thumbnail::of(format, frame, levels)).collect();
-        let luma = |column: usize| thumbnails[column].channels[0].map(f32::from);
-        let camera_moves = options.stabilize != Stabilize::Off && keeps_moving(*own, luma);
         let aligned_frames = self.align(frames, &mut thumbnails, levels);
 
         self.step(1)?;
@@ -120,7 +117,6 @@ impl Fitting<'_> {
         let shadows = own_observations.flat_map(|(observation, _)| observation.shadows);
         Ok(Prepared {
             aligned_frames,
-            camera_moves,
             rank: light.ncols(),
             covered,
             absorbed,

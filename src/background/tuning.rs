@@ -104,8 +104,6 @@ pub mod align {
     pub const FEWEST_MATCHING_EDGES: f32 = 0.4;
     /// The same share, that a shift above a shake must reach. Waves can match a wild motion.
     pub const MATCHING_EDGES_IF_FAR: f32 = 0.7;
-    /// The same share, between the frames of one fit. Within one view it is about 0.9.
-    pub const LEAST_KEPT: f32 = 0.55;
 }
 
 /// The quick test that the camera is still.

@@ -17,7 +17,7 @@ use crate::staged::{Replace, has_image_extension};
 use crate::subtract::export::{warn_if_damaged, warn_of_damage};
 use crate::subtract::pictures::at_size;
 use crate::subtract::{
-    Backgrounds, CameraWatch, Clip, Error, Picture, Settings, SplitFrame, Use, despite_reindexing,
+    Backgrounds, Clip, Error, Picture, Settings, SplitFrame, Use, despite_reindexing,
 };
 
 /// The ground truth of the frames that are scored, by the last number in each file's name.
@@ -246,20 +246,12 @@ impl Truth {
             };
             Ok(Some((Counts::of(&verdicts), sink.as_ref().map(draw).transpose()?)))
         };
-        let work = |parts: SplitFrame| {
-            let flagged = parts.mask.shape.area() as f64 / clip.format().pixels() as f64;
-            Ok((judge(&parts)?, parts.frame.time_s, parts.estimate.camera.left_the_scene, flagged))
+        let mut score = Score::default();
+        let mut take = |result: Option<(Counts, Option<Prepared>)>| {
+            let Some((counts, picture)) = result else { return Ok(()) };
+            (score.counts, score.frames) = (score.counts + counts, score.frames + 1);
+            Ok(sink.iter().zip(picture).try_for_each(|(sink, picture)| sink.push(picture))?)
         };
-        let (mut score, mut camera) = (Score::default(), CameraWatch::default());
-        let warn =
-            |warning: &String| monitor.warning(&format!("{}: {warning}", self.sequence.display()));
-        let mut take =
-            |(result, time_s, left, flagged): (Option<(Counts, Option<Prepared>)>, _, _, _)| {
-                camera.see(time_s, left, flagged).inspect(warn);
-                let Some((counts, picture)) = result else { return Ok(()) };
-                (score.counts, score.frames) = (score.counts + counts, score.frames + 1);
-                Ok(sink.iter().zip(picture).try_for_each(|(sink, picture)| sink.push(picture))?)
-            };
         match backgrounds {
             Some(backgrounds) => {
                 let masker = backgrounds.masker(&settings.mask);
@@ -267,13 +259,12 @@ impl Truth {
                     range,
                     &masker,
                     monitor,
-                    |parts, _| work(parts),
+                    |parts, _| judge(&parts),
                     take,
                 )?;
             }
-            None => replay(clip, range, settings, monitor, |parts| take(work(parts)?))?,
+            None => replay(clip, range, settings, monitor, |parts| take(judge(&parts)?))?,
         }
-        camera.finish().inspect(warn);
         clip.source().check_unchanged()?;
         if let Some(sink) = sink {
             sink.finish()?.commit()?;

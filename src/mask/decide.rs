@@ -23,6 +23,9 @@ pub fn foreground(
 }
 
 fn decide<T: Sample>(difference: &Difference<T>, settings: &MaskSettings, plain: bool) -> RleMask {
+    if let Some(odds) = &difference.estimate.odds {
+        return super::moving::foreground(odds, difference, settings);
+    }
     let MaskSettings { threshold, polarity, cleanup, remove_shadows, .. } = *settings;
     let (is_auto, threshold) = (threshold.is_none(), threshold.unwrap_or(USUAL_THRESHOLD));
     let [luma, chroma, sigmas] = if plain { [1.0, 1.0, 0.0] } else { TOLERATED_SHARES };

@@ -5,6 +5,7 @@ mod difference;
 mod faint;
 mod layout;
 mod masker;
+mod moving;
 mod outline;
 mod region;
 mod settings;

@@ -53,6 +53,27 @@ impl Homography {
         self.ray([width / 2.0, height / 2.0, 1.0])[2].max(1e-6).powf(-1.5)
     }
 
+    /// How far it is from a turn of the camera, which gives about 2. A zoom by z gives z^⅔ or less.
+    pub fn distortion(&self, size: Point) -> f64 {
+        self.centred(size, size[0]).norm()
+    }
+
+    /// The focal length, in half widths, of a camera that pans by this map. `None` unless the pan is
+    /// over half a picture, as a smaller one does not tell.
+    pub fn focal(&self, size: Point) -> Option<f64> {
+        let matrix = self.centred(size, size[0] / 2.0);
+        // For a pan by θ, these are f tan θ and tan θ / f.
+        let (shift, slant) = (matrix.m13 / matrix.m33, -matrix.m31 / matrix.m11);
+        (shift.abs() > 1.0)
+            .then(|| if shift * slant > 0.0 { (shift / slant).sqrt() } else { f64::INFINITY })
+    }
+
+    /// In coordinates that count in `unit` pixels from the picture's middle.
+    fn centred(&self, size: Point, unit: f64) -> Matrix3<f64> {
+        let centring = Self::shift(size.map(|side| -side / 2.0));
+        centring.inverse().then(self).then(&centring).scaled([1.0 / unit; 2]).0
+    }
+
     /// The mean distance that a picture's points move, as a share of its diagonal. At most 1.
     pub fn travel(&self, size: Point) -> f64 {
         let distance = |from: Point| {

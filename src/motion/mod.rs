@@ -1,6 +1,51 @@
 //! Cameras that pan, tilt, zoom or are carried.
+//!
+//! | step | where |
+//! |---|---|
+//! | notice, from a few frames, that the camera may move | `lookout` |
+//! | follow it frame by frame, and tell where it rests | `route`, `stretches` |
+//! | find what moves against the scenery | `flow`, `register`, `bend`, `movers` |
+//! | warp other frames onto a frame, for its background | `choice`, `layer`, `backdrop` |
+//! | weigh both, pixel by pixel | `odds` |
+//! | show the whole empty scene | `panorama` |
+//! | do the same live, from past frames only | `follower` |
 
+mod backdrop;
+mod bend;
+mod choice;
+mod flow;
+mod follower;
 mod homography;
+mod lanes;
+mod layer;
+mod locate;
+mod lookout;
+mod mesh;
+mod movers;
+mod odds;
+mod overlay;
+mod panorama;
+mod patch;
+mod picture;
+mod reduction;
+mod register;
+mod route;
 mod scene;
+mod smooth;
+mod stretches;
+mod study;
+#[cfg(test)]
+mod tests;
+mod travel;
+mod tuning;
 
+pub use choice::REACH;
+pub use follower::{Followed, Follower};
+pub use lookout::Lookout;
+pub use panorama::{Canvas, Panorama};
+pub use picture::Picture;
+pub use reduction::Reduction;
+pub use route::Route;
 pub use scene::SceneMap;
+pub use stretches::Stretch;
+pub use study::{Separation, Study};

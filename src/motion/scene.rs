@@ -15,15 +15,14 @@ pub struct SceneMap {
     pub(super) pose: Homography,
     /// Half of a frame's width and height.
     pub(super) middle: Point,
+    /// The focal length, in half widths. If it is wrong, the map still holds to the scene, but
+    /// stretches it.
+    focal: f64,
 }
 
-/// The focal length that is assumed, in half widths: a view of 53°. With another lens the map
-/// still holds to the scene, but stretches it.
-const FOCAL: f64 = 2.0;
-
 impl SceneMap {
-    pub fn new(number: usize, pose: Homography, size: Point) -> Self {
-        Self { number, pose, middle: size.map(|side| side / 2.0) }
+    pub fn new(number: usize, pose: Homography, size: Point, focal: f64) -> Self {
+        Self { number, pose, middle: size.map(|side| side / 2.0), focal }
     }
 
     /// The same map for frames that are so many times as wide and as high.
@@ -34,31 +33,35 @@ impl SceneMap {
 
     pub fn to_scene(self, [x, y]: Point) -> Point {
         let ([x, y, depth], [half, middle]) = (self.pose.ray([x, y, 1.0]), self.middle);
-        let (right, down, ahead) = (x - half * depth, y - middle * depth, FOCAL * half * depth);
+        let (right, down, ahead) =
+            (x - half * depth, y - middle * depth, self.focal * half * depth);
         let angle = right.atan2(ahead);
-        let within = angle.clamp(-edge_angle(), edge_angle());
+        let within = angle.clamp(-self.edge_angle(), self.edge_angle());
         let across = within.tan() + (angle - within) / within.cos().powi(2);
         let down = down / (right.hypot(ahead) * within.cos()).max(1e-9);
-        [half + FOCAL * half * across, middle + FOCAL * half * down]
+        [half + self.focal * half * across, middle + self.focal * half * down]
     }
 
     /// `None` if the point lies behind the camera.
     pub fn to_frame(self, [x, y]: Point) -> Option<Point> {
         let [half, middle] = self.middle;
-        let [across, down] = [x - half, y - middle].map(|offset| offset / (FOCAL * half));
-        let within = across.atan().clamp(-edge_angle(), edge_angle());
+        let [across, down] = [x - half, y - middle].map(|offset| offset / (self.focal * half));
+        let within = across.atan().clamp(-self.edge_angle(), self.edge_angle());
         let angle = within + (across - within.tan()) * within.cos().powi(2);
         let (right, down, depth) = (angle.sin(), down * within.cos(), angle.cos());
-        let ray =
-            [FOCAL * half * right + half * depth, FOCAL * half * down + middle * depth, depth];
+        let ray = [
+            self.focal * half * right + half * depth,
+            self.focal * half * down + middle * depth,
+            depth,
+        ];
         let [x, y, depth] = self.pose.inverse().ray(ray);
         (depth > 1e-6).then(|| [x / depth, y / depth])
     }
-}
 
-/// From the middle of a frame to its side.
-fn edge_angle() -> f64 {
-    FOCAL.recip().atan()
+    /// From the middle of a frame to its side.
+    fn edge_angle(&self) -> f64 {
+        self.focal.recip().atan()
+    }
 }
 
 #[cfg(test)]
@@ -71,7 +74,7 @@ mod tests {
         let lens = Matrix3::new(320.0, 0.0, 160.0, 0.0, 320.0, 120.0, 0.0, 0.0, 1.0);
         let turn = Rotation3::from_axis_angle(&Vector3::y_axis(), degrees.to_radians());
         let pose = Homography::new(lens * turn.matrix() * lens.try_inverse().unwrap());
-        SceneMap::new(0, pose.unwrap(), [320.0, 240.0])
+        SceneMap::new(0, pose.unwrap(), [320.0, 240.0], 2.0)
     }
 
     fn is_near(a: Point, b: Point) -> bool {
@@ -83,6 +86,14 @@ mod tests {
         for point in [[0.0, 0.0], [320.0, 17.0], [100.0, 240.0]] {
             assert!(is_near(panned(0.0).to_scene(point), point));
         }
+    }
+
+    #[test]
+    fn a_pan_tells_the_focal_length_once_it_is_wide_enough() {
+        let focal = |pose: Homography| pose.focal([320.0, 240.0]);
+        assert!((focal(panned(40.0).pose).unwrap() - 2.0).abs() < 1e-9);
+        assert_eq!(focal(panned(10.0).pose), None);
+        assert_eq!(focal(Homography::shift([300.0, 0.0])), Some(f64::INFINITY));
     }
 
     #[test]

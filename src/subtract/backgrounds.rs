@@ -1,100 +1,88 @@
 //! The backgrounds of a recording: one fit for each segment of time, made when it is first needed.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::blend::{ModelBlend, Origin, Still};
 use super::clip::load_model;
-use super::fitter::{Fitter, check_size, warn_of_other_depth};
+use super::fitter::{Fitter, Survey, check_size, warn_of_other_depth};
 pub use super::fitter::{SegmentFit, Use};
-use super::settings::{FitSettings, Settings};
+use super::kept::Kept;
+use super::moving::{Span, SpanReader, Tour};
+use super::settings::{Camera, FitSettings, Settings};
 use super::{Clip, Error, budget};
-use crate::background::{Distances, Estimate, Model, Stabilize};
-use crate::image::{Frame, Planes};
+use crate::background::{Model, Stabilize};
 use crate::media::Timeline;
 use crate::progress::Monitor;
 
-/// What gives the background at one time: a model, or two that blend. As long as it is held, its
-/// models stay in memory and are not fitted again.
-#[derive(Debug, Clone)]
-pub struct ModelBlend {
-    model: Arc<Model>,
-    next: Option<(Arc<Model>, f32)>,
-    stabilize: Stabilize,
-}
-
-impl ModelBlend {
-    /// The model with the larger share.
-    pub fn model(&self) -> &Arc<Model> {
-        self.next.as_ref().filter(|(_, share)| *share > 0.5).map_or(&self.model, |(next, _)| next)
-    }
-
-    /// `None` where the camera moves.
-    pub fn still_model(&self) -> Option<&Arc<Model>> {
-        Some(self.model())
-    }
-
-    pub fn rank(&self) -> usize {
-        self.model().rank()
-    }
-
-    /// `None` unless ROBPCA fitted the model.
-    pub fn distances(&self, frame: &Frame) -> Option<Distances> {
-        self.still_model()?.distances(frame)
-    }
-
-    /// Whether both come of one fit.
-    pub fn is_same(&self, other: &Self) -> bool {
-        Arc::ptr_eq(self.model(), other.model())
-    }
-
-    /// The empty scene. Where the camera moves it is a panorama, of another size than the frames.
-    pub fn plate(&self) -> Result<Planes, Error> {
-        Ok(self.model().plate())
-    }
-
-    pub fn estimate(&self, frame: &Frame) -> Estimate {
-        let mut estimate = self.model.estimate(frame, self.stabilize);
-        if let Some((next, share)) = &self.next {
-            estimate.blend(&next.estimate(frame, self.stabilize), *share);
-        }
-        estimate
-    }
-
-    /// The samples of a plain solve's X, before rounding.
-    pub fn exact(&self, frame: &Frame) -> Option<Vec<f32>> {
-        (self.model.is_plain() && self.next.is_none()).then(|| self.model.exact_background(frame))
-    }
-}
+/// Each holds its key frames: one is in use while the next is made.
+const TOURS_KEPT: usize = 2;
 
 /// Its methods wait for one another's fits, so call them from outside rayon's pool.
 pub struct Backgrounds {
     clip: Clip,
     timeline: Arc<Timeline>,
-    settings: FitSettings,
+    pub(super) settings: FitSettings,
     /// There is none for a model from a file.
     pub(crate) fitter: Option<Fitter>,
-    models: Mutex<Models>,
+    made: Mutex<Made>,
+    /// For callers that have none of their own.
+    span_reader: Mutex<SpanReader>,
 }
 
-/// A model lives while a caller holds it or while it is among the latest. Callers at different
-/// times, such as the playhead and an export, therefore never evict each other's models.
+/// A segment, and the number of a stretch in it. If the camera is still, that is 0.
+type Stretch = (usize, usize);
+
 #[derive(Default)]
-struct Models {
-    by_segment: BTreeMap<usize, Weak<Model>>,
-    /// Oldest first.
-    latest: VecDeque<Arc<Model>>,
-    fits: BTreeMap<usize, SegmentFit>,
+struct Made {
+    models: Kept<Stretch, Model>,
+    /// By segment.
+    tours: Kept<usize, Tour>,
+    /// By segment and first frame.
+    spans: Kept<(usize, usize), Span>,
+    /// The segments that have no tour.
+    still: BTreeSet<usize>,
+    /// By segment and first frame.
+    fits: BTreeMap<(usize, usize), SegmentFit>,
     /// Counts repeated fits of a segment too.
     #[cfg(test)]
     fits_made: usize,
 }
 
-impl Models {
-    fn insert(&mut self, segment: usize, model: &Arc<Model>) {
-        self.by_segment.insert(segment, Arc::downgrade(model));
-        self.latest.push_back(Arc::clone(model));
+/// The next thing to make for a frame's background, in a segment.
+enum Need {
+    Survey,
+    Rest(Arc<Tour>),
+    Span(Arc<Tour>),
+}
+
+/// Keeps what was made for a frame in memory until the rest is.
+type Held = Arc<dyn Send + Sync>;
+
+impl Made {
+    /// `None` if the camera is still throughout the segment.
+    fn tour(&self, segment: usize) -> Result<Option<Arc<Tour>>, (usize, Need)> {
+        match self.still.contains(&segment) {
+            true => Ok(None),
+            false => self.tours.get(&segment).map(Some).ok_or((segment, Need::Survey)),
+        }
+    }
+
+    /// `None` if the camera moves at that frame.
+    fn model(&self, segment: usize, index: usize) -> Result<Option<Arc<Model>>, (usize, Need)> {
+        let (stretch, need) = match self.tour(segment)? {
+            None => (0, Need::Survey),
+            Some(tour) if tour.stretches[tour.stretch_at(index)].moves => return Ok(None),
+            Some(tour) => (tour.stretch_at(index), Need::Rest(tour)),
+        };
+        self.models.get(&(segment, stretch)).map(Some).ok_or((segment, need))
+    }
+
+    fn insert(&mut self, stretch: Stretch, first: usize, model: Model, fit: SegmentFit) -> Held {
         #[cfg(test)]
         (self.fits_made += 1);
+        self.fits.insert((stretch.0, first), fit);
+        self.models.insert(stretch, model)
     }
 }
 
@@ -105,6 +93,12 @@ impl Settings {
         if fit.model.is_some() && fit.is_frozen() {
             let advice = "the setting `model` gives the background, so leave out the setting `fit-on`, \
                           the setting `fit-start` and the setting `fit-end`";
+            return Err(Error::Conflict(advice.into()));
+        }
+        if fit.camera == Camera::Moving && !fit.may_follow() {
+            let advice = "a moving camera has no one background, so leave out the setting `camera`, or \
+                          else the setting `model`, the setting `plain`, the setting `fit-on`, the \
+                          setting `fit-start` and the setting `fit-end`";
             return Err(Error::Conflict(advice.into()));
         }
         Ok(())
@@ -123,19 +117,21 @@ impl Backgrounds {
         settings.check_conflicts()?;
         budget::check_against_machine(settings.memory)?;
         let (timeline, fit) = (clip.source().timeline(monitor)?, settings.fit.clone());
-        let mut models = Models::default();
+        let mut made = Made::default();
         let fitter = match &fit.model {
             None => Some(Fitter::new(clip, settings, usage, monitor)?),
             Some(path) => {
                 let model = load_model(path)?;
                 check_size(clip, path, model.format())?;
                 warn_of_other_depth(clip, settings, monitor)?;
-                models.insert(0, &Arc::new(model));
+                made.models.insert((0, 0), model);
+                made.still.insert(0);
                 clip.set_cache_budget(settings.memory / 2);
                 None
             }
         };
-        Ok(Self { clip: clip.clone(), timeline, settings: fit, fitter, models: models.into() })
+        let (made, span_reader) = (made.into(), Mutex::default());
+        Ok(Self { clip: clip.clone(), timeline, settings: fit, fitter, made, span_reader })
     }
 
     pub fn clip(&self) -> &Clip {
@@ -148,7 +144,7 @@ impl Backgrounds {
 
     /// Whether masks are a bare threshold. A saved plain model has no estimate of the noise.
     pub fn is_plain(&self) -> bool {
-        self.settings.plain || self.models().latest.iter().any(|model| model.is_plain())
+        self.settings.plain || self.made().models.latest.iter().any(|model| model.is_plain())
     }
 
     /// The footage that the background is learned from, if it is not the clip itself.
@@ -158,30 +154,60 @@ impl Backgrounds {
 
     /// The fits made so far, in order of time.
     pub fn fits(&self) -> Vec<SegmentFit> {
-        self.models().fits.values().cloned().collect()
+        self.made().fits.values().cloned().collect()
     }
 
     /// The fits made so far, and the models that are still in memory.
     #[cfg(all(test, feature = "gui"))]
     pub fn counts(&self) -> (usize, usize) {
-        let models = self.models();
-        (models.fits_made, models.by_segment.values().filter_map(Weak::upgrade).count())
+        let made = self.made();
+        (made.fits_made, made.models.alive())
     }
 
     /// The background of a frame, fitted now if need be.
     pub fn at(&self, index: usize, monitor: &dyn Monitor) -> Result<ModelBlend, Error> {
-        self.blend(index, |segment| self.model_of(segment, monitor))
+        match self.span_reader.try_lock() {
+            Ok(mut reader) => self.read_at(index, &mut reader, monitor),
+            Err(_) => self.read_at(index, &mut SpanReader::default(), monitor),
+        }
+    }
+
+    /// The same for a caller that goes through the frames in order, and keeps `reader` meanwhile.
+    pub(super) fn read_at(
+        &self,
+        index: usize,
+        reader: &mut SpanReader,
+        monitor: &dyn Monitor,
+    ) -> Result<ModelBlend, Error> {
+        let mut held = Vec::new();
+        loop {
+            match self.look_up(index) {
+                Ok(blend) => return Ok(blend),
+                Err((segment, Need::Span(tour))) => {
+                    let frames = tour.span_at(index);
+                    let span = reader.read(&tour, frames.clone(), monitor)?;
+                    let mut made = self.made();
+                    made.spans.make_room(self.fitter.as_ref().map_or(1, |it| it.models_kept / 2));
+                    held.push(made.spans.insert((segment, frames.start), span) as Held);
+                }
+                Err(_) => held.extend(self.fit_next(index, monitor)?),
+            }
+        }
     }
 
     /// The background of a frame, if it needs no fit.
     pub fn ready_at(&self, index: usize) -> Option<ModelBlend> {
-        self.blend(index, |segment| self.ready(segment).ok_or(())).ok()
+        self.look_up(index).ok()
     }
 
-    /// The first segment that must be fitted before a frame has its background.
+    /// A number for the first segment, or the span of a moving camera, that must be made before a
+    /// frame has its background.
     #[cfg(feature = "gui")]
     pub fn missing_segment(&self, index: usize) -> Option<usize> {
-        self.blend(index, |segment| self.ready(segment).ok_or(segment)).err()
+        Some(match self.look_up(index).err()? {
+            (_, Need::Span(tour)) => usize::MAX - tour.span_at(index).start,
+            (segment, _) => segment,
+        })
     }
 
     /// A stand-in from a few frames around `index`, to show until the real fit is done.
@@ -189,50 +215,74 @@ impl Backgrounds {
     pub fn rough(&self, index: usize, monitor: &dyn Monitor) -> Result<ModelBlend, Error> {
         let Some(fitter) = &self.fitter else { return self.at(index, monitor) };
         let model = fitter.rough(&self.clip, index, monitor)?.into();
-        Ok(ModelBlend { model, next: None, stabilize: Stabilize::Off })
+        Ok(ModelBlend(Origin::Still(Still {
+            model,
+            next: None,
+            stabilize: Stabilize::Off,
+            tour: None,
+        })))
     }
 
-    fn blend<E>(
-        &self,
-        index: usize,
-        model_of: impl Fn(usize) -> Result<Arc<Model>, E>,
-    ) -> Result<ModelBlend, E> {
-        let time_s = self.timeline.time_s(index);
-        let (segment, share) =
+    /// Where two segments overlap, the one with the larger share decides whether the camera moves.
+    fn look_up(&self, index: usize) -> Result<ModelBlend, (usize, Need)> {
+        let (time_s, made) = (self.timeline.time_s(index), self.made());
+        let (first, share) =
             self.fitter.as_ref().map_or((0, None), |fitter| fitter.plan.segment_at(time_s));
-        let model = model_of(segment)?;
-        let next =
-            share.map(|share| model_of(segment + 1).map(|next| (next, share))).transpose()?;
+        let main = first + usize::from(share.is_some_and(|share| share > 0.5));
+        let earlier = made.model(first, index)?;
+        let later = share
+            .map(|share| Ok(made.model(first + 1, index)?.map(|it| (it, share))))
+            .transpose()?;
+        let tour = made.tour(main)?;
+        let (model, next) = match (earlier, later.flatten()) {
+            (Some(model), next) if main == first || next.is_some() => (model, next),
+            (None, Some((model, _))) if main > first => (model, None),
+            _ => {
+                let tour = tour.expect("a segment with no model has a tour");
+                let span = made.spans.get(&(main, tour.span_at(index).start));
+                return span
+                    .map(|it| ModelBlend(Origin::Moving(it)))
+                    .ok_or((main, Need::Span(tour)));
+            }
+        };
         let is_plain = self.settings.plain || model.is_plain();
         let stabilize = if is_plain { Stabilize::Off } else { self.settings.stabilize };
-        Ok(ModelBlend { model, next, stabilize })
+        Ok(ModelBlend(Origin::Still(Still { model, next, stabilize, tour })))
     }
 
-    fn models(&self) -> MutexGuard<'_, Models> {
-        self.models.lock().unwrap_or_else(PoisonError::into_inner)
+    fn made(&self) -> MutexGuard<'_, Made> {
+        self.made.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn ready(&self, segment: usize) -> Option<Arc<Model>> {
-        self.models().by_segment.get(&segment)?.upgrade()
-    }
-
-    fn model_of(&self, segment: usize, monitor: &dyn Monitor) -> Result<Arc<Model>, Error> {
-        if let Some(model) = self.ready(segment) {
-            return Ok(model);
-        }
+    /// Makes the next model or tour that a frame lacks, unless another caller has meanwhile.
+    fn fit_next(&self, index: usize, monitor: &dyn Monitor) -> Result<Option<Held>, Error> {
         let fitter = self.fitter.as_ref().expect("a model from a file is always ready");
         let mut turn = fitter.wait_for_turn(monitor)?;
-        // Another caller may have fitted it meanwhile.
-        if let Some(model) = self.ready(segment) {
-            return Ok(model);
+        let (segment, tour) = match self.look_up(index) {
+            Err((segment, Need::Survey)) => (segment, None),
+            Err((segment, Need::Rest(tour))) => (segment, Some(tour)),
+            _ => return Ok(None),
+        };
+        self.made().models.make_room(fitter.models_kept);
+        if let Some(tour) = tour {
+            let stretch = tour.stretch_at(index);
+            let frames = tour.stretches[stretch].frames.clone();
+            let (model, fit) = fitter.fit_rest(frames.clone(), &mut turn, monitor)?;
+            let model = self.made().insert((segment, stretch), frames.start, model, fit);
+            return Ok(Some(Arc::new((tour, model))));
         }
-        if self.models().latest.len() >= fitter.models_kept {
-            self.models().latest.pop_front();
-        }
-        let (model, fit) = fitter.fit(segment, &mut turn, monitor)?;
-        let (model, mut models) = (Arc::new(model), self.models());
-        models.insert(segment, &model);
-        models.fits.insert(segment, fit);
-        Ok(model)
+        let survey = fitter.survey(segment, &mut turn, monitor)?;
+        let mut made = self.made();
+        Ok(Some(match survey {
+            Survey::Still(model, fit) => {
+                made.still.insert(segment);
+                made.insert((segment, 0), 0, model, fit)
+            }
+            Survey::Moving(tour, fits) => {
+                made.fits.extend(fits.into_iter().map(|(first, fit)| ((segment, first), fit)));
+                made.tours.make_room(TOURS_KEPT);
+                made.tours.insert(segment, *tour)
+            }
+        }))
     }
 }

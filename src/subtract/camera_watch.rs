@@ -1,6 +1,9 @@
-//! Notices when the camera shows another view than the background.
+//! Warns when the camera shows another view than the background, or cannot be followed.
 
-use super::settings::clock;
+use super::settings::{FitSettings, clock};
+use crate::background::Estimate;
+use crate::image::Frame;
+use crate::mask::Mask;
 
 /// A shorter move is a glitch, the blur of a shake, or something passing close to the lens.
 const FEWEST_FRAMES: usize = 5;
@@ -29,6 +32,35 @@ impl Span {
     }
 }
 
+/// What one frame says of the camera.
+#[derive(Debug, Clone, Copy)]
+pub struct Sight {
+    time_s: f64,
+    /// Whether the settings let a moving camera be followed. If so, a still model has been found to
+    /// suit, and what looks like another view is a crowd or a change of light.
+    may_follow: bool,
+    is_astray: bool,
+    is_flooded: bool,
+}
+
+impl Sight {
+    pub fn of(frame: &Frame, estimate: &Estimate, mask: &Mask, settings: &FitSettings) -> Self {
+        let (may_follow, is_marked) = (settings.may_follow(), estimate.status.marked);
+        let share = mask.shape.area() as f64 / frame.planes.format.pixels() as f64;
+        let is_astray = if may_follow {
+            is_marked && estimate.scene.is_some()
+        } else {
+            estimate.camera.left_the_scene
+        };
+        Self {
+            time_s: frame.time_s,
+            may_follow,
+            is_astray,
+            is_flooded: !may_follow && share > FLOODED_SHARE,
+        }
+    }
+}
+
 /// Takes the frames in order.
 #[derive(Debug, Default)]
 pub struct CameraWatch {
@@ -39,19 +71,23 @@ pub struct CameraWatch {
     moves: usize,
     frames: usize,
     flooded: Span,
+    may_follow: bool,
 }
 
 impl CameraWatch {
-    /// The warning, if a move has just ended. `flagged` is the share that is foreground.
-    pub fn see(&mut self, time_s: f64, left_the_scene: bool, flagged: f64) -> Option<String> {
-        self.frames += 1;
-        if flagged > FLOODED_SHARE {
+    /// The warning, if a move has just ended.
+    pub fn see(
+        &mut self,
+        Sight { time_s, may_follow, is_astray, is_flooded }: Sight,
+    ) -> Option<String> {
+        (self.frames, self.may_follow) = (self.frames + 1, may_follow);
+        if is_flooded {
             self.flooded.add(time_s);
         }
-        if left_the_scene {
+        if is_astray {
             self.away.add(time_s);
         }
-        self.back_for = if left_the_scene { 0 } else { self.back_for + 1 };
+        self.back_for = if is_astray { 0 } else { self.back_for + 1 };
         if self.back_for == FEWEST_FRAMES { self.end_move() } else { None }
     }
 
@@ -75,13 +111,17 @@ impl CameraWatch {
         }
         self.moves += 1;
         let more = if self.moves == MOST_WARNINGS { " (later moves are not listed)" } else { "" };
-        (self.moves <= MOST_WARNINGS).then(|| {
-            format!(
-                "the camera pans, zooms or cuts: {} it shows another view than the background, and \
-                 masks are unreliable; fit each view on its own with the setting `fit-start` and \
-                 the setting `fit-end`{more}",
-                away.text()
-            )
+        let times = away.text();
+        (self.moves <= MOST_WARNINGS).then(|| match self.may_follow {
+            true => format!(
+                "{times} the camera cannot be followed, as the picture is blurred or blank, so those \
+                 frames are marked and their masks are empty{more}"
+            ),
+            false => format!(
+                "the camera pans, zooms or cuts: {times} it shows another view than the background, \
+                 and masks are unreliable; it is followed unless the settings ask for one still \
+                 background{more}"
+            ),
         })
     }
 }

@@ -1,6 +1,7 @@
 //! Reads the sample of one segment after another, and fits a model to it.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 use std::time::{Duration, Instant};
@@ -8,12 +9,13 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::clip::{FEWEST_SEEN, Keep, bytes_of};
+use super::moving::{Tour, Watch};
 use super::plan::Plan;
-use super::settings::{FitSettings, clock};
+use super::settings::{Camera, FitSettings};
 use super::{Clip, Error, Settings, budget};
-use crate::background::{FitOptions, FitSummary, FrameSample, Model, fit};
+use crate::background::{Fit, FitOptions, FitSummary, FrameSample, Model, fit};
 use crate::image::{Format, Frame};
-use crate::media::{ReadOptions, Source};
+use crate::media::ReadOptions;
 use crate::progress::Monitor;
 use crate::rpca::{SolveOptions, load_schedule};
 
@@ -33,6 +35,12 @@ pub struct SegmentFit {
     pub sample_seconds: f64,
     #[serde(flatten)]
     pub summary: FitSummary,
+}
+
+/// What a segment turns out to be.
+pub enum Survey {
+    Still(Model, SegmentFit),
+    Moving(Box<Tour>, Vec<(usize, SegmentFit)>),
 }
 
 /// The context frames that all segments share, by index.
@@ -56,8 +64,26 @@ pub struct Fitter {
 
 impl FitSettings {
     /// Whether one fit, of chosen footage, serves all times.
-    pub(super) fn is_frozen(&self) -> bool {
+    pub fn is_frozen(&self) -> bool {
         self.fit_on.is_some() || self.fit_start.is_some() || self.fit_end.is_some()
+    }
+
+    /// Whether a moving camera is followed. Other settings ask for one still background.
+    pub fn may_follow(&self) -> bool {
+        self.camera != Camera::Static && !self.plain && !self.is_frozen() && self.model.is_none()
+    }
+
+    pub fn solve_options(&self) -> Result<SolveOptions, Error> {
+        let solve = SolveOptions {
+            solver: self.solver,
+            schedule: load_schedule(&self.schedule)?,
+            iterations: self.iterations,
+            tolerance: self.tolerance,
+            params: self.params.clone(),
+            ..SolveOptions::new(1)
+        };
+        solve.check()?;
+        Ok(solve)
     }
 }
 
@@ -77,7 +103,7 @@ pub fn warn_of_other_depth(
     monitor: &dyn Monitor,
 ) -> Result<(), Error> {
     let path = converted.source().path();
-    if Source::open(path, &settings.input)?.info().format.depth != converted.format().depth {
+    if converted.source().reopen(&settings.input)?.info().format.depth != converted.format().depth {
         monitor.warning(&format!(
             "the footage and its background differ in bit depth, so {} is converted at full scale; \
              masks are wrong unless both fill their range alike",
@@ -91,6 +117,9 @@ pub fn warn_of_other_depth(
 fn is_worth_keeping(clip: &Clip, frames: usize, spare: u64, usage: Use) -> Result<bool, Error> {
     /// Video that is compressed by more than this ratio decodes as fast as memory is claimed.
     const QUICK_COMPRESSION: u64 = 100;
+    if clip.source().is_supplied() {
+        return Ok(false);
+    }
     let decoded = frames as u64 * bytes_of(&*clip.reader()?.read(0, Keep::No)?);
     let is_quick =
         |file: std::fs::Metadata| file.is_file() && file.len() * QUICK_COMPRESSION < decoded;
@@ -112,16 +141,7 @@ impl Fitter {
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
         let (fit, is_frozen) = (&settings.fit, settings.fit.is_frozen());
-        let solve = SolveOptions {
-            solver: fit.solver,
-            schedule: load_schedule(&fit.schedule)?,
-            iterations: fit.iterations,
-            tolerance: fit.tolerance,
-            params: fit.params.clone(),
-            ..SolveOptions::new(1)
-        };
-        solve.check()?;
-
+        let solve = fit.solve_options()?;
         let mut clip = input.clone();
         if let Some(path) = &fit.fit_on {
             let options = ReadOptions { like: Some(*input.format()), ..settings.input.clone() };
@@ -185,31 +205,88 @@ impl Fitter {
         Err(Error::CANCELLED)
     }
 
-    pub fn fit(
+    /// Samples a segment, and fits it or, if the camera moves, follows that.
+    pub fn survey(
         &self,
         segment: usize,
         kept: &mut Context,
         monitor: &dyn Monitor,
+    ) -> Result<Survey, Error> {
+        let (started, frames) = (Instant::now(), self.plan.frames_of(segment));
+        let (is_forced, context) =
+            (self.settings.camera == Camera::Moving, self.plan.context_of(segment));
+        let mut watch = Watch::new(frames.clone(), self.settings.may_follow() && !is_forced);
+        let mut sample = self.sample(frames.clone(), &context, &mut watch, kept, monitor)?;
+        if is_forced || watch.suspects() {
+            let reduction = sample.reduction();
+            // The memory is needed for the camera's key frames.
+            drop(sample);
+            if let Some(tour) =
+                Tour::follow(&self.clip, frames.clone(), reduction, is_forced, monitor)?
+            {
+                let fits = self.fits_of(&tour, started);
+                return Ok(Survey::Moving(tour.into(), fits));
+            }
+            sample = self.sample(frames, &context, &mut Watch::default(), kept, monitor)?;
+        }
+        let (model, fit) = self.fit(sample, self.plan.times_of(segment), started, monitor)?;
+        Ok(Survey::Still(model, fit))
+    }
+
+    /// Fits a stretch in which a moving camera rests. Other frames show other views, so it has no
+    /// context.
+    pub fn fit_rest(
+        &self,
+        frames: Range<usize>,
+        kept: &mut Context,
+        monitor: &dyn Monitor,
     ) -> Result<(Model, SegmentFit), Error> {
-        let started = Instant::now();
-        super::heap::release_freed();
-        let sample = self.sample(segment, kept, monitor)?;
+        let (started, times) = (Instant::now(), self.plan.times_in(&frames));
+        self.fit(
+            self.sample(frames, &[], &mut Watch::default(), kept, monitor)?,
+            times,
+            started,
+            monitor,
+        )
+    }
+
+    fn fit(
+        &self,
+        sample: FrameSample,
+        segment_s: Range<f64>,
+        started: Instant,
+        monitor: &dyn Monitor,
+    ) -> Result<(Model, SegmentFit), Error> {
         let sample_seconds = started.elapsed().as_secs_f64();
         let FitSettings { rank, plain, stabilize, absorb_after_s, .. } = self.settings;
         let (is_frozen, solve) = (self.settings.is_frozen(), self.solve.clone());
         let absorb_after_s = absorb_after_s.filter(|_| !is_frozen);
-        let segment_s = self.plan.times_of(segment);
         let (start_s, end_s) = (segment_s.start, segment_s.end);
         let options = FitOptions { solve, rank, plain, stabilize, absorb_after_s, segment_s };
-        let done = fit(sample, &options, monitor)?;
-        if done.summary.camera_moves {
-            let (start, end) = (clock(start_s), clock(end_s));
-            monitor.warning(&format!(
-                "the camera pans or zooms throughout {start} to {end}, so masks are unreliable there"
-            ));
-        }
-        let model = if is_frozen { done.model.frozen() } else { done.model };
-        Ok((model, SegmentFit { start_s, end_s, sample_seconds, summary: done.summary }))
+        let Fit { model, summary } = fit(sample, &options, monitor)?;
+        let model = if is_frozen { model.frozen() } else { model };
+        Ok((model, SegmentFit { start_s, end_s, sample_seconds, summary }))
+    }
+
+    /// The figures of each stretch in which the camera moves, by its first frame.
+    fn fits_of(&self, tour: &Tour, started: Instant) -> Vec<(usize, SegmentFit)> {
+        let moving =
+            Vec::from_iter(tour.stretches.iter().filter(|it| it.moves).map(|it| &it.frames));
+        let sample_seconds = started.elapsed().as_secs_f64() / moving.len() as f64;
+        let fit_of = |frames: &Range<usize>| {
+            let Range { start: start_s, end: end_s } = self.plan.times_in(frames);
+            let aligned = frames.clone().filter(|&index| !tour.route.is_lost(index)).count();
+            (
+                frames.start,
+                SegmentFit {
+                    start_s,
+                    end_s,
+                    sample_seconds,
+                    summary: FitSummary::moving(tour.keys.len(), aligned),
+                },
+            )
+        };
+        moving.into_iter().map(fit_of).collect()
     }
 
     /// A quick fit of rank 1 to a few frames of `input` from `index` on.
@@ -242,17 +319,19 @@ impl Fitter {
 
     fn sample(
         &self,
-        segment: usize,
+        frames: Range<usize>,
+        context: &[usize],
+        watch: &mut Watch,
         kept: &mut Context,
         monitor: &dyn Monitor,
     ) -> Result<FrameSample, Error> {
-        let (own, context) = (self.plan.sample_of(segment), self.plan.context_of(segment));
-        let common = self.plan.common_context();
+        super::heap::release_freed();
+        let (own, common) = (self.plan.sample_of(frames.clone()), self.plan.common_context());
         let mut sample = FrameSample::new(*self.clip.format(), own.len(), context.len());
         let mut columns: BTreeMap<usize, Option<usize>> =
-            own.iter().chain(&context).copied().zip((0..).map(Some)).collect();
+            own.iter().chain(context).copied().zip((0..).map(Some)).collect();
         if self.keeps_all {
-            self.plan.frames_of(segment).for_each(|index| _ = columns.entry(index).or_default());
+            frames.for_each(|index| _ = columns.entry(index).or_default());
         }
         let (mut reader, total) = (self.clip.reader()?, columns.len() as u64);
         for (done, (index, column)) in (0..).zip(columns) {
@@ -264,6 +343,8 @@ impl Fitter {
             let frame = kept.get(&index).cloned().map_or_else(|| reader.read(index, keep), Ok)?;
             if let Some(column) = column {
                 sample.set(column, &frame);
+                let next = own.get(column + 1).copied();
+                watch.see(&frame, next, |index| reader.read(index, Keep::Sampled))?;
             }
             if self.keeps_context && common.contains(&index) {
                 kept.entry(index).or_insert_with(|| {

@@ -7,7 +7,9 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
+use super::camera_watch::{CameraWatch, Sight};
 use super::clip::Keep;
+use super::moving::SpanReader;
 use super::{Backgrounds, Error, ModelBlend};
 use crate::background::Estimate;
 use crate::image::Frame;
@@ -57,13 +59,15 @@ impl Backgrounds {
             let projected = Instant::now();
             let mask = masker.mask(&frame.planes, &estimate);
             let masked = Instant::now();
+            let seen = Sight::of(&frame, &estimate, &mask, &self.settings);
             let result = work(SplitFrame { frame, estimate, mask }, &background)?;
-            Ok((result, [projected - started, masked - projected, masked.elapsed()]))
+            Ok((result, seen, [projected - started, masked - projected, masked.elapsed()]))
         };
 
         // Fitted before any frame is decoded ahead, as sampling may leave them all in memory. It is
         // held throughout, so that other callers' fits do not evict its models.
-        let mut background = self.at(range.start, monitor)?;
+        let (mut spans, mut watch) = (SpanReader::default(), CameraWatch::default());
+        let mut background = self.read_at(range.start, &mut spans, monitor)?;
         let mut reader = self.clip().reader()?.for_pass();
         std::thread::scope(|scope| {
             let (sender, frames) = sync_channel(batch_size);
@@ -89,20 +93,22 @@ impl Backgrounds {
                     }
                     let (frame, decoding) = frame?;
                     times.decode += decoding;
-                    background = self.at(frame.index, monitor)?;
+                    background = self.read_at(frame.index, &mut spans, monitor)?;
                     batch.push((frame, background.clone()));
                 }
                 monitor.progress("Making masks", done as u64, total);
                 let results: Result<Vec<_>, Error> =
                     batch.into_par_iter().with_max_len(1).map(process).collect();
-                for (result, [project, mask, write]) in results? {
+                for (result, seen, [project, mask, write]) in results? {
                     let started = Instant::now();
                     take(result)?;
+                    watch.see(seen).inspect(|warning| monitor.warning(warning));
                     times.project += project;
                     times.mask += mask;
                     times.write += write + started.elapsed();
                 }
             }
+            watch.finish().inspect(|warning| monitor.warning(warning));
             Ok(times)
         })
     }

@@ -1,6 +1,7 @@
 //! From a recording to its outputs: settings, planning, the pass over its frames, and exports.
 
 mod backgrounds;
+mod blend;
 pub mod budget;
 mod camera_watch;
 pub mod clip;
@@ -10,6 +11,8 @@ mod fitter;
 mod frames;
 mod heap;
 mod job;
+mod kept;
+mod moving;
 pub mod pictures;
 mod plan;
 mod recording;
@@ -17,8 +20,8 @@ pub mod settings;
 #[cfg(test)]
 mod tests;
 
-pub use backgrounds::{Backgrounds, ModelBlend, SegmentFit, Use};
-pub use camera_watch::CameraWatch;
+pub use backgrounds::{Backgrounds, SegmentFit, Use};
+pub use blend::ModelBlend;
 pub use clip::{Clip, load_model};
 pub use error::{Error, despite_reindexing};
 pub use export::{Output, Report, Targets};

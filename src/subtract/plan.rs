@@ -95,6 +95,13 @@ impl Plan {
         start..if is_last { self.timeline.duration_s() } else { end }
     }
 
+    pub fn times_in(&self, frames: &Range<usize>) -> Range<f64> {
+        let is_last = frames.end == self.timeline.len();
+        let end =
+            if is_last { self.timeline.duration_s() } else { self.timeline.time_s(frames.end) };
+        self.timeline.time_s(frames.start)..end
+    }
+
     /// A segment that holds few frames, as at a gap in the recording, borrows from its neighbours.
     pub fn frames_of(&self, segment: usize) -> Range<usize> {
         if self.segments == 1 {
@@ -107,17 +114,17 @@ impl Plan {
         start.min(end.saturating_sub(FEWEST_FRAMES))..end
     }
 
-    /// The segment's own sample, in order.
-    pub fn sample_of(&self, segment: usize) -> Vec<usize> {
-        thinned(&self.full_sample_of(segment), self.sample)
+    /// The sample of a segment's frames, or of a stretch of them, in order.
+    pub fn sample_of(&self, frames: Range<usize>) -> Vec<usize> {
+        thinned(&self.full_sample_of(frames), self.sample)
     }
 
     pub fn full_sample(&self) -> usize {
         self.thinned_from.unwrap_or(self.sample)
     }
 
-    fn full_sample_of(&self, segment: usize) -> Vec<usize> {
-        let (frames, sample) = (self.frames_of(segment), self.full_sample());
+    fn full_sample_of(&self, frames: Range<usize>) -> Vec<usize> {
+        let sample = self.full_sample();
         let keyframes = self.keyframes_in(&frames);
         let widest_gap = || {
             let stops =
@@ -179,7 +186,7 @@ impl Plan {
     pub fn decoded_share(&self) -> f64 {
         let keyframes = self.timeline.keyframes();
         let (mut next, mut decoded) = (0, 0);
-        for frame in self.sample_of(0) {
+        for frame in self.sample_of(self.frames_of(0)) {
             let keyframe = keyframes[keyframes.partition_point(|&keyframe| keyframe <= frame) - 1];
             decoded += frame + 1 - keyframe.max(next);
             next = frame + 1;

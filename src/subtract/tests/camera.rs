@@ -49,7 +49,11 @@ fn a_cut_to_a_view_that_was_not_fitted_is_reported_with_its_time() {
 }
 
 #[test]
-fn a_steady_pan_is_reported() {
-    let pan = warnings(&Scene { pan: Some(Pan { frames: 0..100, by: [120., 0.] }), ..walk() });
+fn a_steady_pan_is_reported_only_if_it_may_not_be_followed() {
+    let scene = Scene { pan: Some(Pan { frames: 0..100, by: [120., 0.] }), ..walk() };
+    assert_eq!(warnings(&scene), [""; 0]);
+    let mut settings = Settings::default();
+    settings.set("fit-end", "10").unwrap();
+    let pan = warnings_with(&scene, settings);
     assert!(pan.iter().any(|warning| warning.contains("the camera pans")), "{pan:?}");
 }

@@ -5,6 +5,7 @@ mod controls;
 mod floors;
 mod light;
 mod lingering;
+mod moving;
 mod objects;
 
 use std::ops::Range;
@@ -54,13 +55,17 @@ fn film(scene: &Scene) -> Filmed {
 
 impl Filmed {
     /// `options` are written `key=value key=value`.
-    fn split(&self, options: &str) -> Split<'_> {
+    fn open(&self, options: &str) -> (Backgrounds, Settings) {
         let mut settings = Settings::default();
         for (key, value) in options.split_whitespace().map(|it| it.split_once('=').unwrap()) {
             settings.set(key, value).unwrap();
         }
         let clip = Clip::open(&self.folder.path().join("input"), &settings, false).unwrap();
-        let backgrounds = Backgrounds::new(&clip, &settings, Use::OnePass, &Silent).unwrap();
+        (Backgrounds::new(&clip, &settings, Use::OnePass, &Silent).unwrap(), settings)
+    }
+
+    fn split(&self, options: &str) -> Split<'_> {
+        let (backgrounds, settings) = self.open(options);
         let (masker, mut frames) = (backgrounds.masker(&settings.mask), Vec::new());
         let keep = |parts| {
             frames.push(parts);

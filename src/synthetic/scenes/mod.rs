@@ -3,6 +3,7 @@
 //! Frames count from 0. Positions are in pixels from the top left of the unmoved picture.
 
 mod actor;
+mod camera;
 mod canvas;
 mod figures;
 mod light;
@@ -15,6 +16,8 @@ mod tests;
 mod write;
 
 pub use actor::{Actor, Shape};
+#[cfg(test)]
+pub use camera::Shot;
 pub use light::Light;
 #[cfg(test)]
 pub use scene::Pan;

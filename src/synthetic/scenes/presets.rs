@@ -29,6 +29,8 @@ impl Scene {
             lights: Vec::new(),
             shake: 0.0,
             pan: None,
+            shots: Vec::new(),
+            parallax: 0.0,
             actors: Vec::new(),
             jpeg_quality: None,
         }

@@ -21,6 +21,11 @@ static NOISE: LazyLock<Vec<f32>> = LazyLock::new(|| {
 impl Scene {
     /// Frame `index`, which depends on no other.
     pub fn frame(&self, index: usize) -> SceneFrame {
+        if !self.shots.is_empty() {
+            let mut frame = self.shoot(index);
+            self.expose(index, [0.0; 2], &mut frame.picture, &mut frame.background);
+            return frame;
+        }
         let camera = self.camera(index);
         let mut background = self.view(camera);
         let mut picture = background.clone();

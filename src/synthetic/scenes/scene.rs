@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use image::{GrayImage, RgbImage};
 
+use super::camera::Shot;
 use super::{Actor, Light};
 
 /// A description of a clip. Start from [`Scene::empty`], and set fields.
@@ -24,6 +25,10 @@ pub struct Scene {
     /// Each frame is displaced by up to so many pixels along each axis.
     pub shake: f32,
     pub pan: Option<Pan>,
+    /// In order of time. With any, `shake` and `pan` move the whole background instead.
+    pub shots: Vec<Shot>,
+    /// How much faster the picture's bottom edge passes than its upper half, as the shots move.
+    pub parallax: f32,
     pub actors: Vec<Actor>,
     /// With a quality, [`Scene::write`] stores the pictures as JPEG instead of PNG.
     pub jpeg_quality: Option<u8>,

@@ -1,0 +1,75 @@
+//! Cuts a route into stretches in which the camera is still, and stretches in which it moves.
+
+use std::ops::Range;
+
+use super::route::Route;
+use super::travel::Travel;
+use super::tuning::stretches::{LEAST_CREEP, SHORTEST_STILL, STILL_TRAVEL};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Stretch {
+    pub frames: Range<usize>,
+    pub moves: bool,
+}
+
+impl Route {
+    /// They cover the route, and alternate. Shakes, nudges and cuts are part of a still stretch.
+    pub fn stretches(&self) -> Vec<Stretch> {
+        let (frames, mut stretches) = (self.frames(), Vec::new());
+        let (mut start, mut done) = (frames.start, frames.start);
+        while start < frames.end {
+            let end = self.end_of_rest(start);
+            if end - start >= SHORTEST_STILL {
+                self.add(&mut stretches, done..start);
+                self.add(&mut stretches, start..end);
+                done = end;
+            }
+            start = end;
+        }
+        self.add(&mut stretches, done..frames.end);
+        // A pan can be so slow that it is one rest after another.
+        let mut joined = Vec::new();
+        for Stretch { frames, moves } in stretches {
+            join(
+                &mut joined,
+                Stretch {
+                    moves: moves || self.travel(frames.clone()).steadily > LEAST_CREEP,
+                    frames,
+                },
+            );
+        }
+        joined
+    }
+
+    fn add(&self, stretches: &mut Vec<Stretch>, frames: Range<usize>) {
+        if !frames.is_empty() {
+            join(stretches, Stretch { moves: self.travel(frames.clone()).is_steady(), frames });
+        }
+    }
+
+    /// The first frame after `start` that has left its place.
+    fn end_of_rest(&self, start: usize) -> usize {
+        let end = self.frames().end;
+        (start + 1..end).find(|&index| self.has_left(start, index)).unwrap_or(end)
+    }
+
+    /// Whether a frame is no longer in the place of an earlier one.
+    pub(super) fn has_left(&self, earlier: usize, index: usize) -> bool {
+        !self.is_lost(index) && self.travel_between(index, earlier) > STILL_TRAVEL
+    }
+
+    pub(super) fn travel(&self, frames: Range<usize>) -> Travel {
+        let mut travel = Travel::new(self.reduction.extent());
+        for (_, waypoint) in self.waypoints.range(frames) {
+            travel.push(waypoint.is_sure.then_some(waypoint.step));
+        }
+        travel
+    }
+}
+
+fn join(stretches: &mut Vec<Stretch>, next: Stretch) {
+    match stretches.last_mut() {
+        Some(last) if last.moves == next.moves => last.frames.end = next.frames.end,
+        _ => stretches.push(next),
+    }
+}

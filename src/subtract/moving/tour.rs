@@ -1,0 +1,104 @@
+//! A segment in which the camera moves.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use super::span::{SpanReader, Studies};
+use crate::background::Levels;
+use crate::motion::{Canvas, Panorama, Reduction, Route, Stretch};
+use crate::progress::{Monitor, Silent};
+use crate::subtract::clip::Keep;
+use crate::subtract::{Clip, Error};
+
+/// Frames that are made ready together. A frame shown on its own waits for all of them.
+const SPAN: usize = 16;
+
+#[derive(Debug)]
+pub struct Tour {
+    pub(super) clip: Clip,
+    pub(super) levels: Levels,
+    pub route: Route,
+    pub stretches: Vec<Stretch>,
+    /// The frames that stand for the whole segment.
+    pub keys: Vec<usize>,
+    studied_keys: OnceLock<Studies>,
+}
+
+impl Tour {
+    /// Follows the camera through all `frames`. `None` if it goes nowhere, unless `is_forced`.
+    pub fn follow(
+        clip: &Clip,
+        frames: Range<usize>,
+        (reduction, levels): (Reduction, Levels),
+        is_forced: bool,
+        monitor: &dyn Monitor,
+    ) -> Result<Option<Self>, Error> {
+        let (mut route, mut reader) = (Route::new(reduction), clip.reader()?);
+        if frames.start > 0 {
+            route.remember(0, &reader.read(0, Keep::No)?.planes);
+        }
+        for (done, index) in (0..).zip(frames.clone()) {
+            monitor.progress("Following the camera", done, Some(frames.len() as u64));
+            if monitor.is_cancelled() {
+                return Err(Error::CANCELLED);
+            }
+            route.push(index, &reader.read(index, Keep::No)?.planes);
+        }
+        route.finish();
+        let stretches =
+            if is_forced { vec![Stretch { frames, moves: true }] } else { route.stretches() };
+        let moves = stretches.iter().any(|stretch| stretch.moves);
+        let (clip, keys, studied_keys) = (clip.clone(), route.keys(), OnceLock::new());
+        Ok(moves.then_some(Self { clip, levels, route, stretches, keys, studied_keys }))
+    }
+
+    /// The number of a frame's stretch.
+    pub fn stretch_at(&self, index: usize) -> usize {
+        self.stretches.partition_point(|it| it.frames.end <= index).min(self.stretches.len() - 1)
+    }
+
+    /// The frames of a frame's span.
+    pub fn span_at(&self, index: usize) -> Range<usize> {
+        let (stretch, start) =
+            (&self.stretches[self.stretch_at(index)].frames, index / SPAN * SPAN);
+        start.max(stretch.start).min(index)..(start + SPAN).min(stretch.end).max(index + 1)
+    }
+
+    /// They are read all at once, as seeking to each when it is needed would take far longer.
+    pub(super) fn studied_keys(&self, monitor: &dyn Monitor) -> Result<&Studies, Error> {
+        if let Some(studies) = self.studied_keys.get() {
+            return Ok(studies);
+        }
+        let (mut reader, mut studies) = (SpanReader::default(), BTreeMap::new());
+        for keys in self.keys.chunks(4) {
+            monitor.progress(
+                "Reading key frames",
+                studies.len() as u64,
+                Some(self.keys.len() as u64),
+            );
+            studies.extend(reader.study_apart(self, keys, monitor)?);
+        }
+        Ok(self.studied_keys.get_or_init(|| studies))
+    }
+
+    /// That of the segment's first scene.
+    pub fn panorama(self: &Arc<Self>) -> Result<Panorama, Error> {
+        let placed = |(&key, study): (&usize, &Option<_>)| {
+            Some((key, self.route.scene_map(key)?, Arc::clone(study.as_ref()?)))
+        };
+        let mut keys = Vec::from_iter(self.studied_keys(&Silent)?.iter().filter_map(placed));
+        let mut reader = self.clip.reader()?;
+        let Some(scene) = keys.first().map(|(_, view, _)| view.number) else {
+            let planes = reader.read(self.route.frames().start, Keep::No)?.planes.clone();
+            return Ok(Panorama { planes, corner: [0.0; 2], scale: 1.0 });
+        };
+        keys.retain(|(_, view, _)| view.number == scene);
+        let mut canvas =
+            Canvas::new(self.route.reduction, &Vec::from_iter(keys.iter().map(|it| it.1)));
+        for (key, view, study) in &keys {
+            canvas.add(&reader.read(*key, Keep::No)?.planes, view, study);
+        }
+        Ok(canvas.solve(&Silent)?)
+    }
+}
