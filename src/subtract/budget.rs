@@ -7,6 +7,7 @@ use super::settings::{FitSettings, SampleSize, Settings, size_text};
 use super::{Clip, Error};
 use crate::background::{FrameSample, largest_rank};
 use crate::image::Format;
+use crate::media::{DEFAULT_FPS, Timeline};
 use crate::progress::Monitor;
 use crate::rpca::Solver;
 
@@ -63,6 +64,14 @@ fn shrink_default_sample(plan: &mut Plan, format: &Format) {
     plan.sample = largest.unwrap_or(wanted);
 }
 
+/// The size of the default sample, in one fit of so many frames.
+pub fn default_sample(frames: usize, format: &Format) -> usize {
+    let timeline = Timeline::even(frames, DEFAULT_FPS).into();
+    let mut plan = Plan::new(timeline, format, &Settings::default().fit, Some(0..frames));
+    shrink_default_sample(&mut plan, format);
+    plan.sample
+}
+
 /// The bytes that fitting leaves free, or the refusal. Solvers that make dense copies of the
 /// matrix get a smaller sample instead, unless its size was given.
 pub fn reserve(
@@ -99,6 +108,23 @@ pub fn reserve(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::background::default_sample_size;
+    use crate::image::Pixels;
+    use crate::media::{Source, SuppliedFrames};
+    use crate::progress::Silent;
+
+    #[test]
+    fn large_frames_in_memory_get_the_sample_that_subtract_gives_them() {
+        let (size, settings) = ((7000, 3500), Settings::default());
+        let read = std::sync::Arc::new(move |_| Ok(Pixels::Grey8(vec![0; size.0 * size.1])));
+        let frames = SuppliedFrames { count: 50, size, read };
+        let clip = Clip::open_with(|it| Source::supplied(&frames, it), &settings, false).unwrap();
+        let timeline = clip.source().timeline(&Silent).unwrap();
+        let mut plan = Plan::new(timeline, clip.format(), &settings.fit, None);
+        reserve(&mut plan, &clip, &settings.fit, settings.memory, &Silent).unwrap();
+        assert!(plan.sample < default_sample_size(clip.format()));
+        assert_eq!(default_sample(50, clip.format()), plan.sample);
+    }
 
     #[test]
     fn a_budget_is_refused_from_one_byte_above_the_machines_memory() {

@@ -6,8 +6,10 @@ use std::sync::Arc;
 
 use super::export::{Listener, Recorder, TrackRow, export_to};
 use super::settings::Position;
-use super::{Backgrounds, Clip, Error, Output, Report, Settings, SubtractError, Targets, Use};
-use crate::background::{Background, BackgroundError, BackgroundSettings, default_sample_size};
+use super::{
+    Backgrounds, Clip, Error, Output, Report, Settings, SubtractError, Targets, Use, budget,
+};
+use crate::background::{Background, BackgroundError, BackgroundSettings};
 use crate::image::{FrameView, Pixels};
 use crate::mask::Mask;
 use crate::media::{Source, SuppliedFrames};
@@ -170,7 +172,7 @@ impl Background {
         monitor: &dyn Monitor,
     ) -> Result<Self, BackgroundError> {
         let format = frames.first().ok_or(BackgroundError::NoFrames)?.format();
-        let count = settings.sample.unwrap_or_else(|| default_sample_size(format));
+        let count = settings.sample.unwrap_or_else(|| budget::default_sample(frames.len(), format));
         Self::fit_sample(frames, count, settings, monitor)
     }
 }
