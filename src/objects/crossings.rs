@@ -51,11 +51,11 @@ impl Line {
         self.side(from) != self.side(to) && a * b <= 0.0
     }
 
-    fn is_clear_of(&self, point: &TrackPoint) -> bool {
+    fn is_clear_of(&self, point: &TrackPoint, place: Point) -> bool {
         // The reach of the ellipse in the body's box, unless a tail stretches that.
         let reach =
             self.normal().component_mul(&Point::new(point.width, point.height)).norm() / 2.0;
-        self.offset(point.place()).abs() > reach.min(point.size())
+        self.offset(place).abs() > reach.min(point.size())
     }
 }
 
@@ -76,7 +76,7 @@ impl Crossings {
     pub fn push(&mut self, frame: &TrackFrame) -> Vec<Crossing> {
         let (mut before, mut certain) = (std::mem::take(&mut self.tracks), Vec::new());
         for point @ &TrackPoint { track, .. } in &frame.points {
-            let (moment, to) = (frame.moment, point.place());
+            let (moment, to) = (frame.moment, frame.place_of(point));
             let (from, mut open) = before.remove(&track).unwrap_or((to, Vec::new()));
             for (line, it) in self.lines.iter().enumerate().filter(|(_, it)| it.is_cut_by(from, to))
             {
@@ -86,7 +86,7 @@ impl Crossings {
                     open.push(Crossing { moment, line, track, direction });
                 }
             }
-            certain.extend(open.extract_if(.., |it| self.lines[it.line].is_clear_of(point)));
+            certain.extend(open.extract_if(.., |it| self.lines[it.line].is_clear_of(point, to)));
             self.tracks.insert(track, (to, open));
         }
         certain.extend(before.into_values().flat_map(|(_, open)| open));

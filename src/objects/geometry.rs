@@ -2,7 +2,7 @@
 
 use nalgebra::Vector2;
 
-use super::TrackPoint;
+use super::{TrackFrame, TrackPoint};
 
 pub type Point = Vector2<f64>;
 
@@ -12,12 +12,15 @@ pub fn distance_to_segment(point: Point, [from, to]: [Point; 2]) -> f64 {
     (offset - along * share.clamp(0.0, 1.0)).norm()
 }
 
-impl TrackPoint {
-    /// The centre in the scene, where regions and lines are drawn.
-    pub(crate) fn place(&self) -> Point {
-        self.scene.into()
+impl TrackFrame {
+    /// Where a point lies among the regions and lines. They hold to the first frame's scene, and
+    /// stay on the screen once a moving camera has lost that.
+    pub(crate) fn place_of(&self, point: &TrackPoint) -> Point {
+        if self.scene.unwrap_or(0) == 0 { point.scene } else { [point.x, point.y] }.into()
     }
+}
 
+impl TrackPoint {
     /// The side of a square of the body's area.
     pub(crate) fn size(&self) -> f64 {
         self.area.sqrt()

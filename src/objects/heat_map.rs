@@ -1,14 +1,15 @@
 //! How long each place was covered by a body.
 
-use super::TrackFrame;
-use super::summary::Clock;
+use super::clock::Clock;
 use super::tuning::HEAT_CELLS;
+use super::{Sheet, TrackFrame};
 use crate::image::Grid;
 
-/// A body is taken as an ellipse of its area and its box's proportions, around its centre.
+/// A body is taken as a disc of its area around its centre.
 #[derive(Debug, Clone)]
 pub struct HeatMap {
-    /// The side of a cell, in the source's pixels.
+    pub sheet: Sheet,
+    /// The side of a cell, in the sheet's pixels.
     cell: f64,
     /// Each cell's seconds less those of the cell to its left, so that a body costs two sums a row.
     steps: Grid<f64>,
@@ -16,20 +17,23 @@ pub struct HeatMap {
 }
 
 impl HeatMap {
-    pub fn new((width, height): (usize, usize), fps: f64) -> Self {
+    pub fn new(sheet: Sheet, fps: f64) -> Self {
+        let (width, height) = sheet.size;
         let cell = (width.max(height) as f64 / HEAT_CELLS).max(1.0);
         let [width, height] = [width, height].map(|side| (side as f64 / cell).ceil() as usize);
-        Self { cell, steps: Grid::filled(width, height, 0.0), clock: Clock::new(fps) }
+        Self { sheet, cell, steps: Grid::filled(width, height, 0.0), clock: Clock::new(fps) }
     }
 
     pub fn push(&mut self, frame: &TrackFrame) {
         let period_s = self.clock.tick(frame.moment.time_s);
+        if !self.sheet.takes(frame) {
+            return;
+        }
         for point in &frame.points {
-            let (centre, radius) = (point.place(), (point.area / std::f64::consts::PI).sqrt());
-            let stretch = (point.width.max(1.0) / point.height.max(1.0)).sqrt();
+            let radius = (point.area / std::f64::consts::PI).sqrt();
             let [across, down] =
-                [radius * stretch, radius / stretch].map(|half| (half / self.cell).max(1.0));
-            let (x, y) = (centre.x / self.cell, centre.y / self.cell);
+                (self.sheet.zoom * radius / self.cell).map(|half| half.max(1.0)).into();
+            let [x, y] = (self.sheet.drawn(point.scene) / self.cell).into();
             for row in
                 (y - down).round() as usize..self.steps.height.min((y + down).round() as usize)
             {
@@ -48,7 +52,7 @@ impl HeatMap {
         self.clock.usual_period_s
     }
 
-    /// For each cell of a grid that covers the picture.
+    /// For each cell of a grid that covers the sheet.
     pub fn seconds(&self) -> Grid<f32> {
         let sums = self.steps.values.chunks(self.steps.width).flat_map(|steps| {
             steps.iter().scan(0.0, |sum, step| {

@@ -13,13 +13,16 @@ use super::tuning::{
 /// A track's centre in one frame.
 #[derive(Debug, Clone, Copy)]
 pub struct Fix {
+    /// In the scene, where distance is measured.
     pub place: Point,
+    /// Among the regions, where it is booked.
+    pub booked_at: Point,
     pub time_s: f64,
     /// The time that the frame counts for.
     pub period_s: f64,
 }
 
-/// What an odometer has become sure of, to be booked at a fix's place and time.
+/// What an odometer has become sure of, to be booked at a fix.
 #[derive(Debug, Clone, Copy)]
 pub enum Reading {
     /// In pixels.

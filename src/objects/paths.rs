@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::TrackFrame;
 use super::geometry::{Point, distance_to_segment};
+use super::{Sheet, TrackFrame};
 use crate::image::Grid;
 
 /// A line is one pixel wide for this many of the picture's longer side, and at least 1.5.
@@ -18,28 +18,27 @@ pub struct Ink {
 
 #[derive(Debug, Clone)]
 pub struct Paths {
-    /// The drawing's pixels in a source pixel, across and down.
-    zoom: Point,
+    pub sheet: Sheet,
     ink: Grid<Ink>,
-    /// Where the line of each track in view ends, in the drawing.
+    /// Where the line of each track in view ends, on the sheet.
     pens: BTreeMap<usize, Point>,
-    /// Where each track began, in the drawing.
+    /// Where each track began, on the sheet.
     starts: BTreeMap<usize, Point>,
 }
 
 impl Paths {
-    /// `size` is that of the drawing.
-    pub fn new(source_size: (usize, usize), size: (usize, usize)) -> Self {
-        let zoom = [(size.0, source_size.0), (size.1, source_size.1)];
-        let zoom = zoom.map(|(drawn, source)| drawn as f64 / source as f64).into();
-        let ink = Grid::filled(size.0, size.1, Ink::default());
-        Self { zoom, ink, pens: BTreeMap::new(), starts: BTreeMap::new() }
+    pub fn new(sheet: Sheet) -> Self {
+        let ink = Grid::filled(sheet.size.0, sheet.size.1, Ink::default());
+        Self { sheet, ink, pens: BTreeMap::new(), starts: BTreeMap::new() }
     }
 
     pub fn push(&mut self, frame: &TrackFrame) {
         let before = std::mem::take(&mut self.pens);
+        if !self.sheet.takes(frame) {
+            return;
+        }
         for point in &frame.points {
-            let to = point.place().component_mul(&self.zoom);
+            let to = self.sheet.drawn(point.scene);
             let from = before.get(&point.track).copied();
             self.starts.entry(point.track).or_insert(to);
             // A body at rest would draw the same spot again and again.
@@ -71,7 +70,7 @@ impl Paths {
         &self.ink
     }
 
-    /// Where each track began, in the drawing.
+    /// Where each track began, on the sheet.
     pub fn starts(&self) -> &BTreeMap<usize, Point> {
         &self.starts
     }

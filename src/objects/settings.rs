@@ -69,6 +69,11 @@ impl Scale {
     pub fn pixel(&self) -> f64 {
         self.length / self.pixels
     }
+
+    /// The same, or 1 with no scale. Once the camera has moved, a pixel has no one real length.
+    pub fn pixel_of(scale: Option<&Self>, has_camera_moved: bool) -> Option<f64> {
+        scale.map_or(Some(1.0), |scale| (!has_camera_moved).then(|| scale.pixel()))
+    }
 }
 
 /// Lengths stay in pixels.

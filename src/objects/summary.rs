@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use super::clock::Clock;
 use super::odometer::{Fix, Odometer, Reading};
 use super::tuning::{EXIT_MARGIN, ROUNDING_S};
 use super::{Moment, Places, ResultSettings, Scale, TrackFrame, TrackPoint};
@@ -18,7 +19,8 @@ pub struct SummaryRow {
     /// A track that starts in the region enters it then.
     pub entries: usize,
     pub first_entry: Option<Moment>,
-    pub distance: f64,
+    /// A moving camera gives no real lengths, so with a scale it has none of these four.
+    pub distance: Option<f64>,
     /// These three need some time in the region.
     pub mean_speed: Option<f64>,
     pub top_speed: Option<f64>,
@@ -65,7 +67,7 @@ struct Ledger {
 impl Ledger {
     fn add(&mut self, track: usize, fix: Fix, mut change: impl FnMut(usize, &mut Totals)) {
         let bin = self.bin_s.map_or(0.0, |bin_s| (fix.time_s - self.start_s + ROUNDING_S) / bin_s);
-        for region in self.places.holding(fix.place) {
+        for region in self.places.holding(fix.booked_at) {
             change(region, self.totals.entry((bin as usize, track, region)).or_default());
         }
     }
@@ -87,7 +89,8 @@ impl Ledger {
 /// Takes the frames in order.
 #[derive(Debug, Clone)]
 pub struct Summary {
-    scale: Scale,
+    scale: Option<Scale>,
+    has_camera_moved: bool,
     rest_min_s: f64,
     clock: Clock,
     visitors: BTreeMap<usize, Visitor>,
@@ -98,7 +101,8 @@ impl Summary {
     pub fn new(settings: &ResultSettings, regions: &[Region], fps: f64) -> Self {
         let (places, bin_s) = (Places::new(regions), settings.bin_s);
         Self {
-            scale: settings.scale.clone().unwrap_or_default(),
+            scale: settings.scale.clone(),
+            has_camera_moved: false,
             rest_min_s: settings.rest_min_s,
             clock: Clock::new(fps),
             visitors: BTreeMap::new(),
@@ -108,6 +112,7 @@ impl Summary {
 
     pub fn push(&mut self, frame: &TrackFrame) {
         let time_s = frame.moment.time_s;
+        self.has_camera_moved |= frame.scene.is_some();
         if self.clock.latest_s.is_none() {
             self.ledger.start_s = time_s;
         }
@@ -116,7 +121,12 @@ impl Summary {
             let fresh =
                 || Visitor { odometer: Odometer::new(self.rest_min_s), entered: Vec::new() };
             let mut visitor = before.remove(&point.track).unwrap_or_else(fresh);
-            let fix = Fix { place: point.place(), time_s, period_s };
+            let fix = Fix {
+                place: point.scene.into(),
+                booked_at: frame.place_of(point),
+                time_s,
+                period_s,
+            };
             self.book_frame(&mut visitor.entered, point, fix, frame.moment);
             visitor.odometer.push(fix, point.size(), |it| self.ledger.book(point.track, it));
             self.visitors.insert(point.track, visitor);
@@ -126,7 +136,7 @@ impl Summary {
 
     fn book_frame(&mut self, entered: &mut Vec<usize>, point: &TrackPoint, fix: Fix, now: Moment) {
         let margin = EXIT_MARGIN * point.size();
-        entered.retain(|&region| self.ledger.places.is_near(region, fix.place, margin));
+        entered.retain(|&region| self.ledger.places.is_near(region, fix.booked_at, margin));
         self.ledger.add(point.track, fix, |region, totals| {
             if !entered.contains(&region) {
                 entered.push(region);
@@ -158,7 +168,8 @@ impl Summary {
     fn row(&self, (bin, track, region): (usize, usize, usize), totals: Totals) -> SummaryRow {
         let Totals { time_s, entries, first_entry, rest_s, filled_s, .. } = totals;
         let Ledger { places, bin_s, start_s, .. } = &self.ledger;
-        let (pixel, was_there) = (self.scale.pixel(), time_s > 0.0);
+        let pixel = Scale::pixel_of(self.scale.as_ref(), self.has_camera_moved);
+        let if_there = pixel.filter(|_| time_s > 0.0);
         let end_s = self.clock.latest_s.unwrap_or(*start_s) + self.clock.usual_period_s;
         let edge_s = |bin: usize| start_s + bin as f64 * bin_s.unwrap_or(end_s - start_s);
         SummaryRow {
@@ -167,31 +178,14 @@ impl Summary {
             time_s,
             entries,
             first_entry,
-            distance: totals.distance * pixel,
-            mean_speed: was_there.then(|| totals.distance * pixel / time_s),
-            top_speed: was_there.then_some(totals.top_speed * pixel),
-            mean_area: was_there.then(|| totals.area_time * pixel * pixel / time_s),
+            distance: pixel.map(|pixel| totals.distance * pixel),
+            mean_speed: if_there.map(|pixel| totals.distance * pixel / time_s),
+            top_speed: if_there.map(|pixel| totals.top_speed * pixel),
+            mean_area: if_there.map(|pixel| totals.area_time * pixel * pixel / time_s),
             rest_s,
             filled_s,
-            unit: self.scale.unit.clone(),
+            unit: self.scale.clone().unwrap_or_default().unit,
             bin_s: [edge_s(bin), edge_s(bin + 1).min(end_s)],
         }
-    }
-}
-
-/// Gives each frame the time since the one before, and the first frame the usual time.
-#[derive(Debug, Clone)]
-pub(super) struct Clock {
-    pub usual_period_s: f64,
-    latest_s: Option<f64>,
-}
-
-impl Clock {
-    pub fn new(fps: f64) -> Self {
-        Self { usual_period_s: fps.recip(), latest_s: None }
-    }
-
-    pub fn tick(&mut self, time_s: f64) -> f64 {
-        self.latest_s.replace(time_s).map_or(self.usual_period_s, |before_s| time_s - before_s)
     }
 }

@@ -2,6 +2,7 @@
 
 use rand::{RngExt, SeedableRng};
 
+use super::geometry::Point;
 use super::*;
 use crate::mask::{Region, RegionKind};
 
@@ -56,7 +57,7 @@ fn distance_is_within_two_percent_at_any_speed_and_jitter_adds_none() {
         let mut shake = |at: f64| at + jitter * random.random_range(-1.0..1.0);
         let path = Vec::from_iter(walk(&stops, speed).iter().map(|place| place.map(&mut shake)));
         let row = &summary(&path, &ResultSettings::default(), &[])[0];
-        assert!((row.distance / 800.0 - 1.0).abs() < 0.02, "{speed} {jitter}: {row:?}");
+        assert!((row.distance.unwrap() / 800.0 - 1.0).abs() < 0.02, "{speed} {jitter}: {row:?}");
         assert!(speed < 1.0 || (row.rest_s - 20.0).abs() < 0.5, "{speed} {jitter}: {row:?}");
     }
 }
@@ -76,7 +77,8 @@ fn overlapping_regions_each_get_their_time_and_bins_add_up() {
     let [all, arena, centre, far] = &summary(&path, &settings, &regions)[..] else { panic!() };
     assert_eq!(*arena, SummaryRow { region: "arena".into(), ..all.clone() });
     assert!(
-        (all.time_s - 179.0 / FPS).abs() < 1e-9 && (all.distance - 69.6).abs() < 1.0,
+        (all.time_s - 179.0 / FPS).abs() < 1e-9
+            && (all.distance.unwrap() - 0.2 * 356.0).abs() < 0.1,
         "{all:?}"
     );
     assert!((centre.time_s - 53.0 / FPS).abs() < 1e-9, "{centre:?}");
@@ -88,7 +90,10 @@ fn overlapping_regions_each_get_their_time_and_bins_add_up() {
         Vec::from_iter(binned.iter().map(|row| (row.time_s * FPS).round())),
         [75., 75., 29.]
     );
-    assert!((binned.iter().map(|row| row.distance).sum::<f64>() - all.distance).abs() < 1e-9);
+    assert!(
+        (binned.iter().flat_map(|row| row.distance).sum::<f64>() - all.distance.unwrap()).abs()
+            < 1e-9
+    );
     assert_eq!(binned[1].bin_s, [3.0, 6.0]);
 }
 
@@ -127,9 +132,37 @@ fn swaps_by_number_and_by_place_follow_one_another() {
 
 #[test]
 fn a_heat_map_holds_the_seconds_for_which_a_place_was_covered() {
-    let mut map = HeatMap::new((100, 60), FPS);
+    let mut map = HeatMap::new(Sheet::of_view((100, 60), (100, 60)), FPS);
     frames(&[&[[20.0, 30.0]; 50], &[[99.0, 2.0]; 25]]).iter().for_each(|frame| map.push(frame));
     let seconds = map.seconds();
     assert_eq!([(20, 30), (99, 2), (60, 30)].map(|(x, y)| seconds.clamped(x, y)), [2.0, 1.0, 0.0]);
     assert!(seconds.values.iter().filter(|&&it| it > 1.5).count().abs_diff(196) < 15);
+}
+
+#[test]
+fn a_followed_body_is_measured_in_the_scene_and_in_no_real_unit() {
+    let mut frames = frames(&[&walk(&[[0.0, 20.0, 0.0], [200.0, 20.0, 0.0]], 4.0)]);
+    for frame in &mut frames {
+        (frame.scene, frame.points[0].x) = (Some(0), 50.0);
+    }
+    let mut list =
+        CrossingList::new(&[Line { name: "gate".into(), ends: [[150.0, 0.0], [150.0, 40.0]] }]);
+    let panorama =
+        Sheet::of_view((100, 40), (100, 40)).reframed((150, 20), Point::new(-50.0, 0.0), 2.0);
+    let mut paths = Paths::new(panorama);
+    for frame in &frames {
+        list.push(frame);
+        paths.push(frame);
+    }
+    assert_eq!(list.counts(), [[0, 1]]);
+    assert_eq!([20, 30, 120, 130].map(|x| paths.ink()[(x, 10)].track), [0, 1, 1, 0]);
+
+    let distances =
+        [None, Some(Scale { pixels: 1.0, length: 1.0, unit: "m".into() })].map(|scale| {
+            let mut summary =
+                Summary::new(&ResultSettings { scale, ..Default::default() }, &[], FPS);
+            frames.iter().for_each(|frame| summary.push(frame));
+            summary.rows().next().unwrap().distance
+        });
+    assert_eq!(distances, [Some(200.0), None]);
 }

@@ -1,6 +1,5 @@
 //! Takes frames from the decoder through background and mask to whoever wants them, in order.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::sync::mpsc::sync_channel;
 use std::time::{Duration, Instant};
@@ -45,7 +44,7 @@ impl Backgrounds {
     /// Runs `work` on each frame of `range`, on any thread, and gives the results to `take` in order.
     pub fn for_each_frame<T: Send>(
         &self,
-        range: Range<usize>,
+        range: impl ExactSizeIterator<Item = usize> + Clone + Send,
         masker: &Masker,
         monitor: &dyn Monitor,
         work: impl Fn(SplitFrame, &ModelBlend) -> Result<T, Error> + Sync,
@@ -67,7 +66,8 @@ impl Backgrounds {
         // Fitted before any frame is decoded ahead, as sampling may leave them all in memory. It is
         // held throughout, so that other callers' fits do not evict its models.
         let (mut spans, mut watch) = (SpanReader::default(), CameraWatch::default());
-        let mut background = self.read_at(range.start, &mut spans, monitor)?;
+        let mut background =
+            self.read_at(range.clone().next().unwrap_or(0), &mut spans, monitor)?;
         let mut reader = self.clip().reader()?.for_pass();
         std::thread::scope(|scope| {
             let (sender, frames) = sync_channel(batch_size);

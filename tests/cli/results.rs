@@ -100,6 +100,10 @@ fn a_data_set_has_every_nth_frame_under_the_names_that_coco_gives() {
     );
     assert_eq!(scratch.column::<u32>("e.csv", "end_frame"), [FRAMES]);
     assert_eq!(scratch.json("r.json")["frames"], 3);
+    // With nothing that needs the other frames, they are not split at all.
+    scratch.run("subtract clip --start 3 --every 10 --masks alone --objects o.csv");
+    assert_eq!(scratch.masks("alone"), scratch.masks("m"));
+    assert_eq!(scratch.column::<u32>("o.csv", "frame"), [3, 13, 23]);
 }
 
 #[test]

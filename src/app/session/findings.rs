@@ -207,18 +207,18 @@ impl Evidence {
 
     fn map(&self, view: MapView, of: &Findings, monitor: &dyn Monitor) -> Result<RgbImage, Error> {
         let info = self.solution.clip().source().info();
-        let scene = empty_scene(&self.solution.backgrounds.at(self.marked.start, monitor)?)?;
+        let first = self.solution.backgrounds.at(self.marked.start, monitor)?;
+        let (scene, sheet) = empty_scene(&first, info)?;
         Ok(match view {
             MapView::Heat => {
-                let mut map = HeatMap::new(info.source_size, info.fps);
+                let mut map = HeatMap::new(sheet, info.fps);
                 of.tracks.iter().for_each(|frame| map.push(frame));
-                heat_picture(&map, &scene, &of.settings, info)
+                heat_picture(&map, &scene, &of.settings)
             }
             MapView::Paths => {
-                let mut paths =
-                    Paths::new(info.source_size, (info.format.width, info.format.height));
+                let mut paths = Paths::new(sheet);
                 of.tracks.iter().for_each(|frame| paths.push(frame));
-                paths_picture(&paths, &scene, &of.settings, info)
+                paths_picture(&paths, &scene, &of.settings)
             }
         })
     }

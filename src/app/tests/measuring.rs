@@ -128,11 +128,13 @@ fn the_results_on_screen_are_those_of_the_export() {
     for (row, shown) in summary.iter().zip(&findings.summary) {
         assert!(
             row[1] == shown.region
-                && (row[4].parse::<f64>().unwrap() - shown.distance).abs() < 1e-3
+                && (row[4].parse::<f64>().unwrap() - shown.distance.unwrap()).abs() < 1e-3
         );
     }
     // 34 steps of 3 pixels, at 5 pixels to the centimetre.
-    assert!((findings.summary[0].distance - 20.4).abs() < 0.4 && user.sees("Distance, cm"));
+    assert!(
+        (findings.summary[0].distance.unwrap() - 20.4).abs() < 0.4 && user.sees("Distance, cm")
+    );
 }
 
 #[test]

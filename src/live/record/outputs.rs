@@ -18,7 +18,7 @@ use crate::media::{
 use crate::objects::{Detector, TrackError, TrackSettings};
 use crate::progress::Monitor;
 use crate::staged::{OutputError, Replace, StagedFile, commit_all};
-use crate::subtract::export::{Context, Observer, Row, RowQueue, warn_of_settings};
+use crate::subtract::export::{Context, Observer, Row, RowQueue, sheet_of, warn_of_settings};
 use crate::subtract::pictures::Viewer;
 use crate::subtract::{Error, Output, Picture, Settings, SplitFrame, Targets};
 
@@ -152,8 +152,13 @@ impl<'a> Outputs<'a> {
                 Ok(Finished::NOTHING)
             }
             _ => {
-                let context =
-                    Context { settings, masker, info, has_distances: model.has_distances() };
+                let context = Context {
+                    settings,
+                    masker,
+                    info,
+                    sheet: sheet_of(info),
+                    has_distances: model.has_distances(),
+                };
                 let (table, empty) = Table::create(output, path, context, replace)?;
                 self.tables.push(table);
                 Ok(empty)

@@ -12,7 +12,7 @@ use super::tables::{ActivityTable, EventTable, ObjectTable};
 use super::track_tables::{CrossingTable, MotTable, SummaryTable, TrackRows};
 use crate::mask::Masker;
 use crate::media::SourceInfo;
-use crate::objects::{CrossingList, EventList, HeatMap, Paths, Summary};
+use crate::objects::{CrossingList, EventList, HeatMap, Paths, Sheet, Summary};
 use crate::subtract::Settings;
 
 /// Writes one kind of file, at whichever of these moments it needs.
@@ -39,16 +39,17 @@ pub struct Context<'a> {
     pub info: &'a SourceInfo,
     /// Whether frames come with ROBPCA's distances.
     pub has_distances: bool,
+    /// Where the empty scene lies.
+    pub sheet: Sheet,
 }
 
 /// `None` unless the output is made from rows alone. COCO is not: it names the source's frames.
 pub fn content_of<'a>(
     output: Output,
     target: &Path,
-    Context { settings, masker, info, has_distances }: Context<'a>,
+    Context { settings, masker, info, has_distances, sheet }: Context<'a>,
 ) -> Option<Box<dyn Content + 'a>> {
-    let (results, size) = (&settings.results, (info.format.width, info.format.height));
-    let lines = &results.lines;
+    let (results, lines) = (&settings.results, &settings.results.lines);
     Some(match (output, extension(target).as_str()) {
         (Output::Activity, _) => Box::new(ActivityTable { masker, has_distances }),
         (Output::Events, _) => {
@@ -62,11 +63,9 @@ pub fn content_of<'a>(
             Box::new(SummaryTable(Summary::new(results, &settings.mask.regions, info.fps)))
         }
         (Output::Heatmap, _) => {
-            Box::new(HeatMapPng { map: HeatMap::new(info.source_size, info.fps), settings, info })
+            Box::new(HeatMapPng { map: HeatMap::new(sheet, info.fps), settings })
         }
-        (Output::Paths, _) => {
-            Box::new(PathsPng { paths: Paths::new(info.source_size, size), settings, info })
-        }
+        (Output::Paths, _) => Box::new(PathsPng { paths: Paths::new(sheet), settings }),
         _ => return None,
     })
 }

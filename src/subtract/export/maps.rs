@@ -7,7 +7,8 @@ use image::RgbImage;
 use super::file::Content;
 use super::rows::Row;
 use crate::media::{SourceInfo, encode_png};
-use crate::objects::{HeatMap, Paths};
+use crate::motion::Panorama;
+use crate::objects::{HeatMap, Paths, Sheet};
 use crate::plot::{Annotations, Colour, PALETTE, ramp};
 use crate::subtract::pictures::Viewer;
 use crate::subtract::{Error, ModelBlend, Settings};
@@ -19,9 +20,19 @@ const HEAT_OPACITY: [f64; 2] = [0.45, 0.85];
 /// With more tracks than this, their numbers would cover the paths.
 const MOST_LABELS: usize = 30;
 
-/// What the maps are drawn on, given the first frame's background.
-pub fn empty_scene(first: &ModelBlend) -> Result<RgbImage, Error> {
-    first.plate().map(|plate| Viewer::of(&plate).show(plate.to_image()))
+/// What the maps are drawn on, given the first frame's background, and where that lies.
+pub fn empty_scene(first: &ModelBlend, info: &SourceInfo) -> Result<(RgbImage, Sheet), Error> {
+    let Panorama { planes, corner, scale } = first.panorama()?;
+    let size = (planes.format.width, planes.format.height);
+    Ok((
+        Viewer::of(&planes).show(planes.to_image()),
+        sheet_of(info).reframed(size, corner.into(), scale),
+    ))
+}
+
+/// That of a still camera.
+pub fn sheet_of(info: &SourceInfo) -> Sheet {
+    Sheet::of_view(info.source_size, (info.format.width, info.format.height))
 }
 
 pub fn track_colour(track: usize) -> Colour {
@@ -43,15 +54,8 @@ fn muted(scene: &RgbImage) -> RgbImage {
 }
 
 /// Draws the regions, the lines and a scale bar.
-fn annotate<'a>(
-    picture: &'a mut RgbImage,
-    settings: &Settings,
-    info: &SourceInfo,
-) -> Annotations<'a> {
-    let (width, height) = info.source_size;
-    let zoom =
-        [f64::from(picture.width()) / width as f64, f64::from(picture.height()) / height as f64];
-    let drawn = |[x, y]: [f64; 2]| [x * zoom[0], y * zoom[1]];
+fn annotate<'a>(picture: &'a mut RgbImage, settings: &Settings, sheet: &Sheet) -> Annotations<'a> {
+    let drawn = |point: [f64; 2]| sheet.drawn(point).into();
     let mut notes = Annotations::on(picture);
     for region in crate::mask::measured_regions(&settings.mask.regions) {
         notes.line(region.outline().into_iter().map(drawn));
@@ -59,17 +63,13 @@ fn annotate<'a>(
     for line in &settings.results.lines {
         notes.line(line.ends.map(drawn));
     }
-    let scale = settings.results.scale.clone().unwrap_or_default();
-    notes.scale_bar(scale.pixel() / zoom[0], &scale.unit);
+    let scale =
+        settings.results.scale.clone().filter(|_| !sheet.has_camera_moved).unwrap_or_default();
+    notes.scale_bar(scale.pixel() / sheet.zoom.x, &scale.unit);
     notes
 }
 
-pub fn heat_picture(
-    map: &HeatMap,
-    scene: &RgbImage,
-    settings: &Settings,
-    info: &SourceInfo,
-) -> RgbImage {
+pub fn heat_picture(map: &HeatMap, scene: &RgbImage, settings: &Settings) -> RgbImage {
     let (seconds, mut picture) = (map.seconds().blurred(1), muted(scene));
     let longest_s = f64::from(seconds.values.iter().copied().fold(0.0, f32::max));
     let shortest_s = (longest_s / HEAT_RATIO).max(map.period_s());
@@ -83,22 +83,16 @@ pub fn heat_picture(
         let opacity = HEAT_OPACITY[0] + heat * (HEAT_OPACITY[1] - HEAT_OPACITY[0]);
         blend(&mut pixel.0, ramp(heat), opacity * ratio.clamp(0.0, 1.0).sqrt());
     }
-    annotate(&mut picture, settings, info).colour_bar([shortest_s, longest_s], "s");
+    annotate(&mut picture, settings, &map.sheet).colour_bar([shortest_s, longest_s], "s");
     picture
 }
 
-/// `scene` has the size that `paths` are drawn at.
-pub fn paths_picture(
-    paths: &Paths,
-    scene: &RgbImage,
-    settings: &Settings,
-    info: &SourceInfo,
-) -> RgbImage {
+pub fn paths_picture(paths: &Paths, scene: &RgbImage, settings: &Settings) -> RgbImage {
     let mut picture = muted(scene);
     for (pixel, ink) in picture.pixels_mut().zip(&paths.ink().values) {
         blend(&mut pixel.0, track_colour(ink.track as usize), ink.cover.into());
     }
-    let mut notes = annotate(&mut picture, settings, info);
+    let mut notes = annotate(&mut picture, settings, &paths.sheet);
     for (&track, &start) in paths.starts().iter().filter(|_| paths.starts().len() <= MOST_LABELS) {
         notes.tag(start.into(), &track.to_string(), track_colour(track));
     }
@@ -114,7 +108,6 @@ fn write_png(out: &mut dyn Write, picture: Option<RgbImage>) -> io::Result<()> {
 pub struct HeatMapPng<'a> {
     pub map: HeatMap,
     pub settings: &'a Settings,
-    pub info: &'a SourceInfo,
 }
 
 impl Content for HeatMapPng<'_> {
@@ -124,14 +117,13 @@ impl Content for HeatMapPng<'_> {
     }
 
     fn finish(&mut self, out: &mut dyn Write, scene: Option<&RgbImage>) -> io::Result<()> {
-        write_png(out, scene.map(|scene| heat_picture(&self.map, scene, self.settings, self.info)))
+        write_png(out, scene.map(|scene| heat_picture(&self.map, scene, self.settings)))
     }
 }
 
 pub struct PathsPng<'a> {
     pub paths: Paths,
     pub settings: &'a Settings,
-    pub info: &'a SourceInfo,
 }
 
 impl Content for PathsPng<'_> {
@@ -141,9 +133,6 @@ impl Content for PathsPng<'_> {
     }
 
     fn finish(&mut self, out: &mut dyn Write, scene: Option<&RgbImage>) -> io::Result<()> {
-        write_png(
-            out,
-            scene.map(|scene| paths_picture(&self.paths, scene, self.settings, self.info)),
-        )
+        write_png(out, scene.map(|scene| paths_picture(&self.paths, scene, self.settings)))
     }
 }

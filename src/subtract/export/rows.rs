@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::warnings::SceneDoubts;
 use crate::background::{Distances, FrameStatus, StateLog};
 use crate::mask::{Activity, Mask, Masker};
 use crate::objects::{
@@ -46,6 +47,8 @@ pub struct Observer<'a> {
 pub struct Observation {
     pub row: Row,
     status: FrameStatus,
+    /// The number of the scene that a moving camera sees.
+    scene: Option<usize>,
     detections: Detections,
 }
 
@@ -64,19 +67,27 @@ impl Observer<'_> {
             tracks: None,
             is_written: true,
         };
-        Observation { row, status: estimate.status, detections: detections.unwrap_or_default() }
+        let scene = estimate.scene.map(|map| map.number);
+        Observation {
+            row,
+            status: estimate.status,
+            scene,
+            detections: detections.unwrap_or_default(),
+        }
     }
 }
 
 /// The half that takes the frames in order. It holds rows back until their tracks are settled.
 pub struct RowQueue {
-    every: usize,
+    /// One in this many of the frames that it takes is written.
+    pub every: usize,
     frames: usize,
     pub states: StateLog,
     tracker: Option<Tracker>,
     /// Whether a frame that cannot be tracked only ends the tracking, with a warning.
     pub can_do_without_tracks: bool,
     corrections: Corrections,
+    doubts: SceneDoubts,
     waiting: VecDeque<Row>,
 }
 
@@ -89,6 +100,7 @@ impl RowQueue {
             tracker: tracking.map(Tracker::new).transpose()?,
             can_do_without_tracks: false,
             corrections: Corrections::new(&settings.results.swaps),
+            doubts: SceneDoubts::new(settings, tracking.is_some()),
             waiting: VecDeque::new(),
         })
     }
@@ -99,7 +111,8 @@ impl RowQueue {
         next: Observation,
         monitor: &dyn Monitor,
     ) -> Result<Vec<Row>, TrackError> {
-        let Observation { mut row, status, detections } = next;
+        let Observation { mut row, status, scene, detections } = next;
+        self.doubts.see(row.moment, scene, monitor);
         row.state = self.states.push(row.moment.index, &status);
         row.is_written = self.frames.is_multiple_of(self.every);
         self.frames += 1;

@@ -28,6 +28,12 @@ impl Targets {
         self.paths.keys().any(|output| output.is_of_tracks())
     }
 
+    /// Whether any output depends on the frames that the setting `every` passes over.
+    pub(super) fn need_all_frames(&self) -> bool {
+        let follows_time = [Output::Activity, Output::Events, Output::Clips, Output::Report];
+        follows_time.iter().any(|output| self.paths.contains_key(output))
+    }
+
     /// Whether any output is the better for tracks: COCO, and a report with lines to count.
     pub(super) fn can_use_tracks(&self, settings: &Settings) -> bool {
         self.paths.get(&Output::Objects).is_some_and(|path| extension(path) == "json")

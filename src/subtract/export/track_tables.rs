@@ -8,14 +8,17 @@ use super::file::Content;
 use super::rows::Row;
 use super::tables::{frame_and_time, pixels_text, time_text, write_row};
 use crate::objects::{
-    Crossing, CrossingList, Line, Moment, Places, Summary, SummaryRow, TrackFrame, TrackPoint,
+    Crossing, CrossingList, Line, Moment, Places, Scale, Summary, SummaryRow, TrackFrame,
+    TrackPoint,
 };
 use crate::subtract::Settings;
 use crate::table::as_text;
 
 /// Six significant digits, as a real unit can make a figure tiny. No figure is an empty cell.
 fn measure_text(figure: Option<f64>) -> String {
-    let rounded = figure.and_then(|figure| format!("{figure:.5e}").parse::<f64>().ok());
+    let rounded = figure
+        .filter(|figure| figure.is_finite())
+        .and_then(|figure| format!("{figure:.5e}").parse::<f64>().ok());
     rounded.map(|figure| figure.to_string()).unwrap_or_default()
 }
 
@@ -28,7 +31,7 @@ fn written(row: &Row) -> Option<&TrackFrame> {
 pub struct TrackRow<'a> {
     pub moment: Moment,
     pub point: TrackPoint,
-    /// In the scale's unit a second.
+    /// In the scale's unit a second. With a scale and a moving camera it is NaN.
     pub speed: f64,
     /// The smallest that holds the centre.
     pub region: Option<&'a str>,
@@ -36,23 +39,24 @@ pub struct TrackRow<'a> {
 
 pub struct TrackRows {
     places: Places,
-    /// The length of a pixel.
-    pixel: f64,
+    scale: Option<Scale>,
 }
 
 impl TrackRows {
     pub fn new(settings: &Settings) -> Self {
-        let pixel = settings.results.scale.clone().unwrap_or_default().pixel();
-        Self { places: Places::new(&settings.mask.regions), pixel }
+        Self { places: Places::new(&settings.mask.regions), scale: settings.results.scale.clone() }
     }
 
     /// There are none if the frame is not written.
     pub fn of<'a>(&'a self, row: &'a Row) -> impl Iterator<Item = TrackRow<'a>> {
-        written(row).into_iter().flat_map(|frame| &frame.points).map(|&point| TrackRow {
-            moment: row.moment,
-            point,
-            speed: point.speed * self.pixel,
-            region: self.places.smallest(point.place()),
+        written(row).into_iter().flat_map(move |frame| {
+            let pixel = Scale::pixel_of(self.scale.as_ref(), frame.scene.is_some());
+            frame.points.iter().map(move |&point| TrackRow {
+                moment: frame.moment,
+                point,
+                speed: point.speed * pixel.unwrap_or(f64::NAN),
+                region: self.places.smallest(frame.place_of(&point)),
+            })
         })
     }
 }
@@ -142,7 +146,7 @@ fn summary_cells(row: SummaryRow) -> [String; 14] {
         as_text(&row.region).into(),
         time_text(row.time_s),
         row.entries.to_string(),
-        measure_text(Some(row.distance)),
+        measure_text(row.distance),
         measure_text(row.mean_speed),
         measure_text(row.top_speed),
         time_text(row.rest_s),

@@ -2,7 +2,9 @@
 
 use crate::mask::{Masker, RegionKind};
 use crate::media::Source;
+use crate::objects::Moment;
 use crate::progress::Monitor;
+use crate::subtract::settings::clock;
 use crate::subtract::{Backgrounds, Clip, Settings};
 
 pub fn warn_of_settings(
@@ -35,6 +37,36 @@ pub fn warn_of_settings(
             "the setting `individuals` is {count} in the whole picture, which has {wells} wells; for \
              {count} in each, end the setting `wells` with `:{count}` instead"
         ));
+    }
+}
+
+/// Warns, once each, of what a moving camera takes from the scale, and from regions and lines.
+pub struct SceneDoubts {
+    has_scale: bool,
+    has_shapes: bool,
+}
+
+impl SceneDoubts {
+    pub fn new(settings: &Settings, is_tracking: bool) -> Self {
+        let has_scale = is_tracking && settings.results.scale.is_some();
+        Self { has_scale, has_shapes: settings.named_shapes() > 0 }
+    }
+
+    /// `scene` is the number of that which a moving camera sees.
+    pub fn see(&mut self, now: Moment, scene: Option<usize>, monitor: &dyn Monitor) {
+        if scene.is_some() && std::mem::take(&mut self.has_scale) {
+            monitor.warning(
+                "the camera moves, so a pixel has no one real length, and distances, areas and speeds \
+                 are left empty; leave out the setting `scale` to get them in pixels",
+            );
+        }
+        if scene > Some(0) && std::mem::take(&mut self.has_shapes) {
+            monitor.warning(&format!(
+                "at {} the camera has lost the scene of the first frame, and until it finds that again, \
+                 regions and lines stay on the screen",
+                clock(now.time_s)
+            ));
+        }
     }
 }
 

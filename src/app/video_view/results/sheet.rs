@@ -143,7 +143,7 @@ fn summary(findings: &Findings) -> Sheet {
         cells.extend([Cell::Track(it.track), Cell::Name(it.region.clone())]);
         cells.extend([Cell::Measure(Some(it.time_s)), Cell::Count(it.entries)]);
         cells.push(Cell::Clock(it.first_entry.map(|moment| moment.time_s)));
-        let figures = [Some(it.distance), it.mean_speed, it.top_speed, Some(it.rest_s)];
+        let figures = [it.distance, it.mean_speed, it.top_speed, Some(it.rest_s)];
         cells.extend(figures.map(Cell::Measure));
         // A track that stays through a bin has no entry in it.
         let before = findings.tracks.partition_point(|frame| frame.moment.time_s < it.bin_s[0]);

@@ -25,8 +25,8 @@ pub fn ui(ui: &mut Ui, session: &mut Session, findings: &Findings, drawing: &mut
         );
     };
     let rows = findings.summary.iter().filter(|it| it.track == track && it.region == Region::WHOLE);
-    let (time_s, distance) =
-        rows.clone().fold((0.0, 0.0), |sum, it| (sum.0 + it.time_s, sum.1 + it.distance));
+    let time_s: f64 = rows.clone().map(|it| it.time_s).sum();
+    let distance: Option<f64> = rows.clone().map(|it| it.distance).sum();
     let Some(first) = rows.clone().next() else {
         return hint(ui, &format!("There is no track {track} so far."));
     };
@@ -48,8 +48,10 @@ pub fn ui(ui: &mut Ui, session: &mut Session, findings: &Findings, drawing: &mut
     });
     let unit = &first.unit;
     fact(ui, "In view", duration_text(time_s));
-    fact(ui, "Distance", format!("{} {unit}", four_digits(distance)));
-    fact(ui, "Mean speed", format!("{} {unit}/s", four_digits(distance / time_s)));
+    if let Some(distance) = distance {
+        fact(ui, "Distance", format!("{} {unit}", four_digits(distance)));
+        fact(ui, "Mean speed", format!("{} {unit}/s", four_digits(distance / time_s)));
+    }
     ui.add_space(2.0);
     swap_ui(ui, session, findings, drawing, track);
 }
