@@ -34,7 +34,7 @@ pub struct Score {
     pub damaged: bool,
 }
 
-fn refuse(path: &Path, reason: impl ToString) -> Error {
+pub(super) fn refuse(path: &Path, reason: impl ToString) -> Error {
     Error::Sequence { path: path.into(), reason: reason.to_string() }
 }
 
@@ -47,7 +47,7 @@ fn last_number(stem: &OsStr) -> Option<u64> {
 }
 
 /// The entry of that name, in any letter case.
-fn entry_named(folder: &Path, name: &str) -> Option<PathBuf> {
+pub(super) fn entry_named(folder: &Path, name: &str) -> Option<PathBuf> {
     let mut entries = folder.read_dir().ok()?.flatten();
     entries.find(|entry| entry.file_name().eq_ignore_ascii_case(name)).map(|entry| entry.path())
 }
@@ -58,7 +58,7 @@ fn is_input(path: &Path) -> bool {
 }
 
 /// The folder `input`, or else the one file of that name with any extension.
-fn input_of(sequence: &Path) -> Result<PathBuf, Error> {
+pub(super) fn input_of(sequence: &Path) -> Result<PathBuf, Error> {
     if let Some(folder) = entry_named(sequence, "input") {
         return Ok(folder);
     }
@@ -115,7 +115,10 @@ impl Truth {
     pub fn open(sequence: &Path) -> Result<Self, Error> {
         let folder = entry_named(sequence, "groundtruth");
         let folder = folder.ok_or_else(|| {
-            refuse(sequence, "give a folder that holds `groundtruth`, and `input` or `input.mp4`")
+            refuse(
+                sequence,
+                "give a folder that holds `groundtruth` or `gt.txt`, and `input` or `input.mp4`",
+            )
         })?;
         let (mut files, scored) = (numbered_images(&folder)?, scored_numbers(sequence)?);
         files.retain(|number, _| scored.contains(number));

@@ -18,6 +18,7 @@ mod results;
 mod safety;
 mod settings;
 mod support;
+mod track_scores;
 mod train;
 #[cfg(feature = "video")]
 mod videos;

@@ -114,7 +114,7 @@ impl Body {
         let is_break = visible > BREAK_AREA || error.norm() > BREAK_ERROR * self.uncertainty();
         self.steer(error, 1.0);
         self.alone += 1;
-        self.resize(seen);
+        let is_covered = self.resize(seen) && visible <= PARTLY_SEEN && !self.is_at_edge;
         if self.found == 1 || parts == 1 && (visible > PARTLY_SEEN || self.found == 2) {
             self.shape = *seen;
         } else {
@@ -124,12 +124,13 @@ impl Body {
         self.memory = look.iter().fold(self.memory, Memory::with);
         let in_parts = if parts > 1 { self.lately.in_parts + 1 } else { 0 };
         self.lately = Lately { in_parts, ..Lately::default() };
-        let Shape { centre, bounds, area, .. } = *seen;
-        Mark { centre, bounds, area, look, is_break, ..self.mark(frame) }
+        let Shape { centre, bounds, .. } = if is_covered { self.shape } else { *seen };
+        Mark { centre, bounds, area: seen.area, look, is_break, ..self.mark(frame) }
     }
 
-    /// Follows a change of size: at once, unless one side shrinks more than the other.
-    fn resize(&mut self, seen: &Shape) {
+    /// Follows a change of size: quickly, unless one side has shrunk more than the other. Returns
+    /// whether it has, which says that the body is partly covered.
+    fn resize(&mut self, seen: &Shape) -> bool {
         let size = seen.bounds.size();
         let shares = size.component_div(&self.outline.size());
         let is_covered =
@@ -143,6 +144,7 @@ impl Body {
         let size = self.outline.size().lerp(&size, outline_rate).sup(&size);
         let outline = Rect::around(self.outline.middle(), size);
         self.outline = outline.shifted(outline.shift_to_nest(&seen.bounds));
+        is_covered
     }
 
     /// It was found among others, with this shape.

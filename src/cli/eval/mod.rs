@@ -1,5 +1,7 @@
 //! `backplate eval`.
 
+mod tracks;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -17,7 +19,7 @@ use crate::subtract::Settings;
 
 #[derive(Debug, clap::Args)]
 pub struct Arguments {
-    /// Folders that hold `input` (a folder, or a file such as input.mp4), `groundtruth` and, if only some frames count, `temporalROI.txt`
+    /// Folders that hold `input` (a folder, or a file such as input.mp4) and the truth: masks in `groundtruth` (with `temporalROI.txt`, if only some frames count), or tracks in `gt.txt`
     #[arg(required = true, value_name = "SEQUENCE")]
     sequences: Vec<PathBuf>,
 
@@ -25,9 +27,17 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR", conflicts_with = "errors")]
     masks: Option<PathBuf>,
 
-    /// Score the masks of `backplate live`, which sees past frames only
+    /// Score the masks or tracks of `backplate live`, which sees past frames only
     #[arg(long, conflicts_with = "masks")]
     live: bool,
+
+    /// Score the tracks in a file: MOTChallenge's text, or the CSV of `subtract --tracks`. For several sequences, give a folder with a file named after each
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["masks", "errors", "live"])]
+    tracks: Option<PathBuf>,
+
+    /// A track hits a true box if their intersection over union is at least SHARE (MOTChallenge takes 0.5) [default: if its centre lies inside]
+    #[arg(long, value_name = "SHARE", value_parser = tracks::share, conflicts_with_all = ["masks", "errors"])]
+    iou: Option<f64>,
 
     /// Draw each scored frame's errors in DIR/SEQUENCE: red is falsely flagged, blue is missed
     #[arg(long, value_name = "DIR", value_parser = output_path())]
@@ -83,6 +93,9 @@ fn name_of(sequence: &Path) -> String {
 
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> anyhow::Result<ExitCode> {
     let settings = arguments.settings.settings()?;
+    if tracks::are_meant(arguments, &settings)? {
+        return tracks::run(arguments, &settings, terminal);
+    }
     anyhow::ensure!(
         arguments.masks.is_none() || settings == Settings::default(),
         UsageError("--masks takes no settings, as it scores finished masks; temporalROI.txt sets the range".into())
