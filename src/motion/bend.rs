@@ -6,7 +6,9 @@
 use super::mesh::Mesh;
 use super::patch::Texture;
 use super::register::{Registration, shift_at};
-use super::tuning::bend::{CELL, DAMPING, RADII, TOLERANCE_OVER_USUAL};
+use super::tuning::bend::{
+    CELL, DAMPING, MOST_PARALLAX, RADII, TOLERANCE_OVER_PAN, TOLERANCE_OVER_USUAL,
+};
 use super::tuning::register::TOLERANCE;
 use crate::image::{Grid, quantile};
 
@@ -26,6 +28,7 @@ impl Bend {
         let node = |x: usize, y: usize| shift_at(correction, [x, y].map(|at| (at * CELL) as f32));
         let mut bend = Self { shifts: Grid::from_fn(width, height, node), scatter: 0.0 };
         let votes = Vec::from_iter(votes.iter().filter(|vote| is_scenery(vote.at)));
+        let parallax = (TOLERANCE_OVER_PAN * registration.pan()).min(MOST_PARALLAX);
         for radius in RADII {
             let misses = votes.iter().map(|vote| {
                 let shift = bend.at(vote.at);
@@ -34,7 +37,7 @@ impl Bend {
             let misses = Vec::from_iter(misses);
             let costs = votes.iter().zip(&misses).map(|(vote, &miss)| vote.texture.cost(miss));
             bend.scatter = quantile(&mut Vec::from_iter(costs.step_by(3)), 0.5).sqrt();
-            let tolerance = TOLERANCE.max(TOLERANCE_OVER_USUAL * bend.scatter);
+            let tolerance = TOLERANCE.max(TOLERANCE_OVER_USUAL * bend.scatter) + parallax;
 
             // Each node solves for the shift that best suits the patches around it.
             let mut sums = bend.shifts.map(|_| [0.0; 5]);

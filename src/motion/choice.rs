@@ -1,6 +1,6 @@
 //! Which other frames a frame is compared with. It depends on the route alone.
 
-use super::route::{Route, is_alike};
+use super::route::Route;
 use super::tuning::choice::{
     FAR_LAYERS, GRID, KEYS, LEAST_OVERLAP, MOST_ZOOM, NEAREST, NEIGHBOUR_GAP, REACHES,
 };
@@ -72,7 +72,7 @@ impl Route {
     }
 
     fn shares_view(&self, index: usize, other: usize) -> bool {
-        let is_alike = |map| is_alike(&map, self.reduction.extent(), LEAST_OVERLAP, MOST_ZOOM);
-        self.map(index, other).is_some_and(is_alike)
+        let size = self.reduction.extent();
+        self.map(index, other).is_some_and(|map| map.is_alike(size, LEAST_OVERLAP, MOST_ZOOM))
     }
 }

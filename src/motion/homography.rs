@@ -49,7 +49,7 @@ impl Homography {
     }
 
     /// By how much lengths grow at the middle of a picture of `size`.
-    pub fn zoom(&self, [width, height]: Point) -> f64 {
+    fn zoom(&self, [width, height]: Point) -> f64 {
         self.ray([width / 2.0, height / 2.0, 1.0])[2].max(1e-6).powf(-1.5)
     }
 
@@ -83,8 +83,13 @@ impl Homography {
         lattice(size).map(distance).sum::<f64>() / (LATTICE * LATTICE) as f64
     }
 
+    /// Whether the views have at least `overlap` in common, at scales within a factor of `zoom`.
+    pub fn is_alike(&self, size: Point, overlap: f64, zoom: f64) -> bool {
+        (1.0 / zoom..zoom).contains(&self.zoom(size)) && self.overlap(size) >= overlap
+    }
+
     /// The share of a picture that the other view, of the same size, shows too.
-    pub fn overlap(&self, size: Point) -> f64 {
+    fn overlap(&self, size: Point) -> f64 {
         let is_inside = |to: &Point| (0..2).all(|axis| (0.0..size[axis]).contains(&to[axis]));
         let shown = lattice(size).filter_map(|from| self.apply(from)).filter(is_inside);
         shown.count() as f64 / (LATTICE * LATTICE) as f64

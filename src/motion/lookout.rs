@@ -7,20 +7,12 @@ use super::flow::Template;
 use super::homography::Homography;
 use super::locate::{anywhere, cover, near, rim_stays};
 use super::reduction::Reduction;
+use super::tiles::Tiles;
 use super::travel::Travel;
 use super::tuning::lookout::{
-    CLOSE_GAP, FEWEST_IN_PLACE, IN_PLACE_CORRELATION, IN_PLACE_SHARE, LEAST_COVER, LEAST_SUPPORT,
-    MOST_WISHES, PIXELS, WEAKEST_STEP,
+    CLOSE_GAP, LEAST_COVER, LEAST_SUPPORT, MOST_WISHES, PIXELS, SHORTEST_STEP,
 };
-use crate::image::{Frame, Grid, Sample, Samples};
-
-/// Across and down.
-const TILES: usize = 8;
-/// Samples along a tile's side.
-const SIDE: usize = 6;
-
-/// The steps between a tile's samples, across and down.
-type Tile = [[f32; (SIDE - 1) * (SIDE - 1)]; 2];
+use crate::image::{Frame, Grid};
 
 #[derive(Debug, Clone)]
 pub struct Lookout {
@@ -39,7 +31,7 @@ pub struct Lookout {
 #[derive(Debug, Clone)]
 struct Anchor {
     frame: Arc<Frame>,
-    tiles: Vec<Tile>,
+    tiles: Tiles,
     /// Made only once it is needed.
     luma: Option<Grid<f32>>,
 }
@@ -69,23 +61,26 @@ impl Lookout {
     /// Frames come in order.
     pub fn see(&mut self, frame: &Arc<Frame>) {
         let was_wished = self.wish.take() == Some(frame.index);
-        let tiles = match &frame.planes.samples {
-            Samples::U8(samples) => self.tiles(samples),
-            Samples::U16(samples) => self.tiles(samples),
-        };
-        if self.anchor.as_ref().is_some_and(|anchor| are_in_place(&anchor.tiles, &tiles)) {
+        let tiles = Tiles::of(&self.reduction, &frame.planes);
+        if self.anchor.as_ref().is_some_and(|anchor| anchor.tiles.are_in_place(&tiles)) {
             self.unknown = 0;
             return;
         }
-        let luma = self.anchor.is_some().then(|| self.reduction.channel(&frame.planes, 0));
-        let template = luma.as_ref().and_then(Template::new);
-        let Some(before) = self.anchor.replace(Anchor { frame: Arc::clone(frame), tiles, luma })
-        else {
+        let Some(anchor) = &mut self.anchor else {
+            self.anchor = Some(Anchor { frame: Arc::clone(frame), tiles, luma: None });
             return;
         };
-        let is_distant = frame.index.abs_diff(before.frame.index) > 2 * CLOSE_GAP;
-        let before = before.luma.unwrap_or_else(|| self.reduction.channel(&before.frame.planes, 0));
-        let step = template.and_then(|template| step(&template, &before, is_distant));
+        let is_distant = frame.index.abs_diff(anchor.frame.index) > 2 * CLOSE_GAP;
+        let luma = self.reduction.channel(&frame.planes, 0);
+        let before =
+            anchor.luma.get_or_insert_with(|| self.reduction.channel(&anchor.frame.planes, 0));
+        let step = Template::new(&luma).and_then(|template| step(&template, before, is_distant));
+        // Errors in steps this small would add up, so the anchor stays.
+        if step.is_some_and(|step| step.travel(self.reduction.extent()) < SHORTEST_STEP) {
+            (anchor.tiles, self.unknown) = (tiles, 0);
+            return;
+        }
+        *anchor = Anchor { frame: Arc::clone(frame), tiles, luma: Some(luma) };
         self.travel.push(step);
         self.unknown = if step.is_some() { 0 } else { self.unknown + 1 };
 
@@ -95,30 +90,6 @@ impl Lookout {
         self.asked = (all, in_row);
         self.wish = (is_curious && all < MOST_WISHES && in_row < MOST_WISHES / 4)
             .then_some(frame.index + CLOSE_GAP);
-    }
-
-    fn tiles<T: Sample>(&self, samples: &[T]) -> Vec<Tile> {
-        let (width, height) = (self.reduction.format.width, self.reduction.format.height);
-        let spacing = (width.max(height) / 200).max(1);
-        let place = |tile: usize, at: usize, side: usize| {
-            (((2 * tile + 1) * side / (2 * TILES)).saturating_sub(SIDE / 2 * spacing)
-                + at * spacing)
-                .min(side - 1)
-        };
-        let tile = |number: usize| {
-            let columns: [usize; SIDE] = std::array::from_fn(|at| place(number % TILES, at, width));
-            let levels: [[f32; SIDE]; SIDE] = std::array::from_fn(|at| {
-                let row = &samples[place(number / TILES, at, height) * width..];
-                columns.map(|x| Into::<f32>::into(row[x]) / self.reduction.unit)
-            });
-            [(1, 0), (0, 1)].map(|(right, down)| {
-                std::array::from_fn(|at| {
-                    let (x, y) = (at % (SIDE - 1), at / (SIDE - 1));
-                    levels[y + down][x + right] - levels[y][x]
-                })
-            })
-        };
-        (0..TILES * TILES).map(tile).collect()
     }
 }
 
@@ -130,24 +101,4 @@ fn step(template: &Template, before: &Grid<f32>, is_distant: bool) -> Option<Hom
         found => found,
     };
     found.filter(|it| cover(it) >= LEAST_COVER).map(|it| it.map())
-}
-
-/// Edges that run along a pan, such as a kerb, keep matching. So each direction is judged by itself.
-fn are_in_place(before: &[Tile], after: &[Tile]) -> bool {
-    let holds = |direction: usize| {
-        let (mut textured, mut kept) = (0, 0);
-        for (before, after) in before.iter().zip(after).map(|(a, b)| (&a[direction], &b[direction]))
-        {
-            let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
-            let energies = [dot(before, before), dot(after, after)];
-            if energies[0].max(energies[1]) > WEAKEST_STEP.powi(2) * before.len() as f32 {
-                textured += 1;
-                kept += usize::from(
-                    dot(before, after) > IN_PLACE_CORRELATION * (energies[0] * energies[1]).sqrt(),
-                );
-            }
-        }
-        kept >= FEWEST_IN_PLACE && kept as f32 >= IN_PLACE_SHARE * textured as f32
-    };
-    holds(0) && holds(1)
 }

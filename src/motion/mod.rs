@@ -2,8 +2,8 @@
 //!
 //! | step | where |
 //! |---|---|
-//! | notice, from a few frames, that the camera may move | `lookout` |
-//! | follow it frame by frame, and tell where it rests | `route`, `stretches` |
+//! | notice, from a few frames, that the camera may move | `tiles`, `lookout`, `travel` |
+//! | follow it frame by frame, and tell where it rests | `route`, `landmarks`, `stretches` |
 //! | find what moves against the scenery | `flow`, `register`, `bend`, `movers` |
 //! | warp other frames onto a frame, for its background | `choice`, `layer`, `backdrop` |
 //! | weigh both, pixel by pixel | `odds` |
@@ -16,6 +16,7 @@ mod choice;
 mod flow;
 mod follower;
 mod homography;
+mod landmarks;
 mod lanes;
 mod layer;
 mod locate;
@@ -36,6 +37,8 @@ mod stretches;
 mod study;
 #[cfg(test)]
 mod tests;
+mod thumbnails;
+mod tiles;
 mod travel;
 mod tuning;
 

@@ -72,6 +72,12 @@ impl Registration {
         self.correction.then(&self.guess)
     }
 
+    /// The pixels that the scenery moves, on average.
+    pub fn pan(&self) -> f32 {
+        let size = size_of(&self.warped);
+        (self.map().travel(size) * size[0].hypot(size[1])) as f32
+    }
+
     /// The share of the textured patches that follow the homography within `tolerance`.
     pub fn support(&self, tolerance: f32) -> f32 {
         support(&self.correction, &self.votes, tolerance) / self.electorate

@@ -7,17 +7,14 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::flow::Template;
-use super::homography::{Homography, Point};
-use super::locate::{agreement, anywhere, near, rim_stays};
+use super::homography::Homography;
+use super::landmarks::{Landmarks, Place};
 use super::overlay::Overlay;
-use super::picture::halved;
 use super::reduction::Reduction;
-use super::register::Registration;
 use super::scene::SceneMap;
+use super::tiles::Tiles;
 use super::tuning::route::{
-    CHECK_EVERY, LANDMARK_OVERLAP, LANDMARK_SUPPORT, LANDMARK_ZOOM, LONGEST_CHAIN, LONGEST_FOCAL,
-    MOST_DISTORTION, MOST_LANDMARKS, PIXELS, RESTING_STEP, REUNION_SUPPORT, SHORTEST_LEG,
-    STEP_SUPPORT, SURE_SUPPORT,
+    CHECK_EVERY, LONGEST_CHAIN, LONGEST_FOCAL, MOST_DISTORTION, SHORTEST_LEG, STEP_SUPPORT,
 };
 use crate::image::{Grid, Planes};
 
@@ -29,27 +26,19 @@ pub(super) struct Waypoint {
     pub step: Homography,
     /// Whether most of the picture took that step, so that it is no crowd's.
     pub is_sure: bool,
-    /// The first frame of its scene. Legs that show the same place share a scene.
-    pub scene: usize,
-    /// To that frame.
-    pub pose: Homography,
-}
-
-#[derive(Debug, Clone)]
-struct Landmark {
-    scene: usize,
-    pose: Homography,
-    luma: Grid<f32>,
-    /// The frame that it last served.
-    used: usize,
+    /// Whether the scenery has left the place that it had in the last frame of which this is true.
+    /// Steps alone can be those of a shoal, or of bands of light.
+    pub has_shifted: bool,
+    /// Legs that show the same view share a scene.
+    pub place: Place,
 }
 
 /// The end of a leg, which the next frame may continue.
 #[derive(Debug, Clone)]
 struct End {
-    waypoint: Waypoint,
-    luma: Grid<f32>,
     index: usize,
+    luma: Grid<f32>,
+    /// The leg's length.
     frames: usize,
 }
 
@@ -61,58 +50,47 @@ pub struct Route {
     pub(super) overlay: Overlay,
     /// In half widths. It is measured once, as scene coordinates depend on it.
     focal: Option<f64>,
-    /// Oldest first.
-    landmarks: Vec<Landmark>,
+    landmarks: Landmarks,
     /// A leg that a few broken frames interrupt goes on after them, so it is kept beside theirs.
     ends: Vec<End>,
+    /// Those of the last frame that had shifted.
+    tiles: Option<Tiles>,
 }
 
 impl Route {
     pub fn new(reduction: Reduction) -> Self {
         let (waypoints, overlay, landmarks, ends) = Default::default();
-        Self { reduction, waypoints, overlay, focal: None, landmarks, ends }
+        Self { reduction, waypoints, overlay, focal: None, landmarks, ends, tiles: None }
     }
 
     /// Makes a frame from before the route a landmark, so that its scene is known when it is met.
     pub fn remember(&mut self, index: usize, frame: &Planes) {
-        let luma = self.thumbnail(frame);
-        self.landmarks.push(Landmark {
-            scene: index,
-            pose: Homography::IDENTITY,
-            luma,
-            used: usize::MAX,
-        });
+        self.landmarks.add(Place::first_of(index), self.reduction.thumbnail(frame));
     }
 
     /// Frames come in order.
     pub fn push(&mut self, index: usize, frame: &Planes) {
-        let luma = self.thumbnail(frame);
-        let template = Template::new(&luma);
+        let (luma, size) = (self.reduction.thumbnail(frame), self.reduction.extent());
+        let (template, step) = (Template::new(&luma), Homography::IDENTITY);
+        let alone = Waypoint {
+            leg: index,
+            step,
+            is_sure: false,
+            has_shifted: self.has_shifted(frame),
+            place: Place::first_of(index),
+        };
         self.ends.retain(|end| index - end.index <= SHORTEST_LEG);
-        let continued = self
-            .ends
-            .iter()
-            .enumerate()
-            .find_map(|(place, end)| Some((place, self.step(template.as_ref()?, end)?)));
-        let (rest, mut frames) = (Homography::IDENTITY, 1);
-        let mut waypoint =
-            Waypoint { leg: index, step: rest, is_sure: false, scene: index, pose: rest };
-        if let Some((place, (step, support))) = continued {
-            let end = self.ends.remove(place);
-            frames += end.frames;
-            let (is_sure, pose) = (support >= SURE_SUPPORT, step.then(&end.waypoint.pose));
-            waypoint = Waypoint { step, is_sure, pose, ..end.waypoint };
-        }
-        if waypoint.pose.distortion(self.reduction.extent()) > MOST_DISTORTION {
-            (waypoint.scene, waypoint.pose) = (index, rest);
+        let continued = template.as_ref().and_then(|template| self.continue_leg(template, &alone));
+        let (mut waypoint, frames) = continued.unwrap_or((alone, 1));
+        if waypoint.place.pose.distortion(size) > MOST_DISTORTION {
+            waypoint.place = alone.place;
         }
         if let Some(template) = template.filter(|_| frames % CHECK_EVERY == 2) {
-            self.check(index, &mut waypoint, &template);
-            self.overlay.see(&luma, &waypoint.step.scaled([1.0 / self.scale(); 2]));
+            self.check(&mut waypoint, &template);
         }
-        self.focal = self.focal.or_else(|| waypoint.pose.focal(self.reduction.extent()));
+        self.focal = self.focal.or_else(|| waypoint.place.pose.focal(size));
         self.waypoints.insert(index, waypoint);
-        self.ends.push(End { waypoint, luma, index, frames });
+        self.ends.push(End { index, luma, frames });
         self.ends.sort_by_key(|end| (end.frames < SHORTEST_LEG, std::cmp::Reverse(end.index)));
         self.ends.truncate(2);
     }
@@ -123,100 +101,42 @@ impl Route {
         (self.landmarks, self.ends) = Default::default();
         let first = self.frames().find(|&index| !self.is_lost(index));
         if let Some(first) = first.filter(|_| self.frames().start == 0) {
-            self.merge(self.waypoints[&first].scene, 0, &Homography::IDENTITY);
+            self.merge(self.waypoints[&first].place.scene, &Place::first_of(0));
         }
     }
 
-    /// Thumbnails are pictures that are halved, if they are large enough.
-    pub(super) fn scale(&self) -> f64 {
-        if self.reduction.size().0 * self.reduction.size().1 > PIXELS { 2.0 } else { 1.0 }
-    }
-
-    fn thumbnail(&self, frame: &Planes) -> Grid<f32> {
-        let luma = self.reduction.channel(frame, 0);
-        if self.scale() > 1.0 { halved(&luma) } else { luma }
-    }
-
-    /// The map and its support. With no guess, it searches widely.
-    fn locate(
-        &self,
-        template: &Template,
-        other: &Grid<f32>,
-        guess: Option<Homography>,
-        least: f32,
-    ) -> Option<(Homography, f32)> {
-        let found = match guess {
-            Some(guess) => near(template, other, guess.scaled([1.0 / self.scale(); 2]), least),
-            None => anywhere(template, other, least),
-        };
-        // A large object that crosses must not drag a resting camera along.
-        let rest = guess.filter(|it| it.travel(self.reduction.extent()) < RESTING_STEP);
-        let map = |it: &Registration| {
-            rest.filter(|_| rim_stays(it))
-                .map_or_else(|| it.map().scaled([self.scale(); 2]), |_| Homography::IDENTITY)
-        };
-        found.map(|it| (map(&it), agreement(&it)))
-    }
-
-    fn step(&self, template: &Template, end: &End) -> Option<(Homography, f32)> {
-        let guesses = [Some(end.waypoint.step), None];
-        guesses.into_iter().find_map(|guess| self.locate(template, &end.luma, guess, STEP_SUPPORT))
-    }
-
-    /// Corrects the pose by the oldest landmark in view, or else makes this frame one.
-    fn check(&mut self, index: usize, waypoint: &mut Waypoint, template: &Template) {
-        self.rejoin(index, waypoint, template);
-        let size = self.reduction.extent();
-        let guess = |landmark: &Landmark| waypoint.pose.then(&landmark.pose.inverse());
-        let in_view = Vec::from_iter((0..self.landmarks.len()).filter(|&at| {
-            let landmark = &self.landmarks[at];
-            landmark.scene == waypoint.scene
-                && is_alike(&guess(landmark), size, LANDMARK_OVERLAP, LANDMARK_ZOOM)
-        }));
-        let tried = in_view.first().into_iter().chain(in_view.iter().skip(1).last());
-        let found = tried.copied().find_map(|at| {
-            let landmark = &self.landmarks[at];
-            Some((
-                at,
-                self.locate(template, &landmark.luma, Some(guess(landmark)), LANDMARK_SUPPORT)?.0,
-            ))
-        });
-        if let Some((at, map)) = found {
-            waypoint.pose = map.then(&self.landmarks[at].pose);
-            self.landmarks[at].used = index.max(self.landmarks[at].used);
-            return;
+    fn has_shifted(&mut self, frame: &Planes) -> bool {
+        let tiles = Tiles::of(&self.reduction, frame);
+        let has_shifted = self.tiles.as_ref().is_none_or(|before| !before.are_in_place(&tiles));
+        if has_shifted {
+            self.tiles = Some(tiles);
         }
-        let Waypoint { scene, pose, .. } = *waypoint;
-        let used = if scene == 0 && self.landmarks.is_empty() { usize::MAX } else { index };
-        self.landmarks.push(Landmark { scene, pose, luma: template.luma().clone(), used });
-        if self.landmarks.len() > MOST_LANDMARKS {
-            let idlest = (0..MOST_LANDMARKS).min_by_key(|&at| self.landmarks[at].used);
-            self.landmarks.remove(idlest.unwrap_or(0));
-        }
+        has_shifted
     }
 
-    /// Looks for this view in an earlier scene, one landmark at a time, and joins that scene.
-    fn rejoin(&mut self, index: usize, waypoint: &mut Waypoint, template: &Template) -> Option<()> {
-        let own = waypoint.scene;
-        let earlier = Vec::from_iter(self.landmarks.iter().rev().filter(|it| it.scene < own));
-        let landmark = earlier.get(((index - own) / CHECK_EVERY).checked_rem(earlier.len())?)?;
-        let (map, _) = self.locate(template, &landmark.luma, None, REUNION_SUPPORT)?;
-        let (scene, link) =
-            (landmark.scene, waypoint.pose.inverse().then(&map).then(&landmark.pose));
-        (waypoint.scene, waypoint.pose) = (scene, waypoint.pose.then(&link));
-        self.merge(own, scene, &link);
-        Some(())
+    /// A frame's waypoint on the first leg that it can be registered to, and that leg's new length.
+    fn continue_leg(&mut self, template: &Template, alone: &Waypoint) -> Option<(Waypoint, usize)> {
+        let (at, (step, is_sure)) = self.ends.iter().enumerate().find_map(|(at, end)| {
+            let locate = |guess| self.reduction.locate(template, &end.luma, guess, STEP_SUPPORT);
+            Some((at, locate(Some(self.waypoints[&end.index].step)).or_else(|| locate(None))?))
+        })?;
+        let end = self.ends.remove(at);
+        let Waypoint { leg, place, .. } = self.waypoints[&end.index];
+        let place = Place { pose: step.then(&place.pose), ..place };
+        Some((Waypoint { leg, step, is_sure, place, ..*alone }, end.frames + 1))
     }
 
-    /// `link` leads from the first frame of one scene to that of the other.
-    fn merge(&mut self, scene: usize, into: usize, link: &Homography) {
-        let waypoints =
-            self.waypoints.values_mut().chain(self.ends.iter_mut().map(|it| &mut it.waypoint));
-        let waypoints = waypoints.map(|it| (&mut it.scene, &mut it.pose));
-        let landmarks = self.landmarks.iter_mut().map(|it| (&mut it.scene, &mut it.pose));
-        for (number, pose) in waypoints.chain(landmarks).filter(|(number, _)| **number == scene) {
-            (*number, *pose) = (into, pose.then(link));
+    fn check(&mut self, Waypoint { place, step, .. }: &mut Waypoint, template: &Template) {
+        if let Some(link) = self.landmarks.rejoin(place, template, &self.reduction) {
+            self.merge(place.scene, &link);
+            place.merge(place.scene, &link);
         }
+        self.landmarks.correct(place, template, &self.reduction);
+        self.overlay.see(template.luma(), &self.reduction.between_thumbnails(step));
+    }
+
+    fn merge(&mut self, scene: usize, link: &Place) {
+        self.waypoints.values_mut().for_each(|waypoint| waypoint.place.merge(scene, link));
     }
 
     pub fn frames(&self) -> Range<usize> {
@@ -228,6 +148,7 @@ impl Route {
     pub fn map(&self, from: usize, to: usize) -> Option<Homography> {
         let (start, end) = (self.waypoints.get(&from)?, self.waypoints.get(&to)?);
         if start.leg != end.leg || from.abs_diff(to) > LONGEST_CHAIN {
+            let (start, end) = (start.place, end.place);
             return (start.scene == end.scene).then(|| start.pose.then(&end.pose.inverse()));
         }
         let between = self.waypoints.range(from.min(to)..=from.max(to)).skip(1).map(|(_, it)| it);
@@ -251,11 +172,6 @@ impl Route {
         // Rounded, so that the routes of one recording tend to agree.
         let focal = self.focal.unwrap_or(LONGEST_FOCAL).clamp(1.0, LONGEST_FOCAL);
         let focal = ((2.0 * focal.log2()).round() / 2.0).exp2();
-        Some(self.reduction.scene_map(waypoint.scene, &waypoint.pose, focal))
+        Some(self.reduction.scene_map(waypoint.place.scene, &waypoint.place.pose, focal))
     }
-}
-
-/// Whether two views have at least `overlap` in common, at scales within a factor of `zoom`.
-pub fn is_alike(map: &Homography, size: Point, overlap: f64, zoom: f64) -> bool {
-    (1.0 / zoom..zoom).contains(&map.zoom(size)) && map.overlap(size) >= overlap
 }

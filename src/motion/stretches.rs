@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::route::Route;
+use super::landmarks::Place;
+use super::route::{Route, Waypoint};
 use super::travel::Travel;
 use super::tuning::stretches::{LEAST_CREEP, SHORTEST_STILL, STILL_TRAVEL};
 
@@ -60,8 +61,13 @@ impl Route {
 
     pub(super) fn travel(&self, frames: Range<usize>) -> Travel {
         let mut travel = Travel::new(self.reduction.extent());
-        for (_, waypoint) in self.waypoints.range(frames) {
-            travel.push(waypoint.is_sure.then_some(waypoint.step));
+        let mut before: Option<Place> = None;
+        // Places are used rather than steps, as their small errors do not add up.
+        for (_, &Waypoint { is_sure, has_shifted, place, .. }) in self.waypoints.range(frames) {
+            if has_shifted || !is_sure || before.is_none() {
+                let before = before.replace(place).filter(|it| is_sure && it.scene == place.scene);
+                travel.push(before.map(|before| place.pose.then(&before.pose.inverse())));
+            }
         }
         travel
     }

@@ -43,7 +43,9 @@ impl Route {
         for (pixel, moves) in picture.values.iter_mut().zip(around.values) {
             pixel[3] = ((MARK_GAIN * moves).clamp(0.0, 1.0) * MOVING) as i16;
         }
-        self.overlay.cover(&mut picture, self.scale() as usize, |pixel| pixel[3] = MOVING as i16);
+        self.overlay.cover(&mut picture, self.reduction.thumbnail_scale(), |pixel| {
+            pixel[3] = MOVING as i16
+        });
         Some(Study { picture, movers })
     }
 
@@ -74,7 +76,7 @@ impl Route {
         let backdrop = Backdrop::of(&seen, &layers);
         let moves = movers.enlarged((picture.width, picture.height));
         let mut odds = Evidence { frame: &seen, backdrop: &backdrop, moves: &moves }.odds();
-        self.overlay.cover(&mut odds, self.scale() as usize, |odds| *odds = -MATCH_ODDS);
+        self.overlay.cover(&mut odds, self.reduction.thumbnail_scale(), |odds| *odds = -MATCH_ODDS);
         let is_scenery = odds.map(|odds| (-odds).clamp(0.0, 1.0));
         Some(Separation {
             background: self.reduction.background(frame, &seen, &backdrop.channels, &is_scenery),

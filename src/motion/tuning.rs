@@ -62,6 +62,10 @@ pub mod bend {
     pub const DAMPING: f32 = 0.02;
     /// Factor on the typical patch's departure, beyond which one is taken for an object's.
     pub const TOLERANCE_OVER_USUAL: f32 = 4.0;
+    /// Added for each pixel that the camera moves, as the parallax of near things grows with it.
+    pub const TOLERANCE_OVER_PAN: f32 = 0.07;
+    /// Pixels. The most that this adds, or far layers would bend onto objects.
+    pub const MOST_PARALLAX: f32 = 1.0;
 }
 
 /// Telling what moves from the scenery.
@@ -216,6 +220,8 @@ pub mod lookout {
     pub const LEAST_SUPPORT: f32 = 0.4;
     /// Share of the picture that must take that step. Animals on a bare floor cover less.
     pub const LEAST_COVER: f32 = 0.15;
+    /// Travel. Bands of light and passing objects can feign a shorter step.
+    pub const SHORTEST_STEP: f64 = 0.004;
     /// Frames between two that any camera's motion lets be registered.
     pub const CLOSE_GAP: usize = 3;
     /// Frames that it asks for beyond the sample, in all.

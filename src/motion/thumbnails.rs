@@ -1,0 +1,48 @@
+//! The small pictures on which the camera is followed.
+
+use super::flow::Template;
+use super::homography::Homography;
+use super::locate::{agreement, anywhere, cover, near, rim_stays};
+use super::picture::halved;
+use super::reduction::Reduction;
+use super::tuning::lookout::LEAST_COVER;
+use super::tuning::route::{PIXELS, RESTING_STEP, SURE_SUPPORT};
+use crate::image::{Grid, Planes};
+
+/// They are a reduction's pictures, halved if those are large. Maps are still between the pictures.
+impl Reduction {
+    /// A picture's pixels along the side of a thumbnail's.
+    pub(super) fn thumbnail_scale(&self) -> usize {
+        if self.size().0 * self.size().1 > PIXELS { 2 } else { 1 }
+    }
+
+    pub(super) fn thumbnail(&self, frame: &Planes) -> Grid<f32> {
+        let luma = self.channel(frame, 0);
+        if self.thumbnail_scale() > 1 { halved(&luma) } else { luma }
+    }
+
+    pub(super) fn between_thumbnails(&self, map: &Homography) -> Homography {
+        map.scaled([1.0 / self.thumbnail_scale() as f64; 2])
+    }
+
+    /// The map, if its support is at least `least`, and whether it is surely the camera's.
+    /// With no guess, it searches widely.
+    pub(super) fn locate(
+        &self,
+        template: &Template,
+        other: &Grid<f32>,
+        guess: Option<Homography>,
+        least: f32,
+    ) -> Option<(Homography, bool)> {
+        let found = match guess {
+            Some(guess) => near(template, other, self.between_thumbnails(&guess), least)?,
+            None => anywhere(template, other, least)?,
+        };
+        // A large object that crosses must not drag a resting camera along.
+        let rests =
+            guess.is_some_and(|it| it.travel(self.extent()) < RESTING_STEP) && rim_stays(&found);
+        let map = if rests { Homography::IDENTITY } else { found.map() };
+        let is_sure = agreement(&found) >= SURE_SUPPORT && cover(&found) >= LEAST_COVER;
+        Some((map.scaled([self.thumbnail_scale() as f64; 2]), is_sure))
+    }
+}
