@@ -7,7 +7,7 @@ use backplate::bindings::{changed_settings, find_setting, take_channel};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
-use crate::errors::value_error;
+use crate::errors::{guarded, value_error};
 
 #[pyclass(module = "backplate._core")]
 #[derive(Clone, Default)]
@@ -32,15 +32,14 @@ impl Settings {
     }
 
     fn set(&mut self, key: &str, value: OsString) -> PyResult<()> {
-        self.all.set(key, value).map_err(|cause| {
-            value_error(cause.to_string().replacen(key, &key.replace('-', "_"), 1))
-        })?;
+        let as_keyword = |message: String| message.replacen(key, &key.replace('-', "_"), 1);
+        guarded(|| self.all.set(key, value).map_err(|it| value_error(as_keyword(it.to_string()))))?;
         self.channel = take_channel(&mut self.all).or(self.channel.filter(|_| key != "channel"));
         Ok(())
     }
 
     fn load(&mut self, path: PathBuf) -> PyResult<()> {
-        self.all.load(path).map_err(value_error)?;
+        guarded(|| self.all.load(path).map_err(value_error))?;
         self.channel = take_channel(&mut self.all).or(self.channel);
         Ok(())
     }

@@ -5,6 +5,7 @@ import multiprocessing
 import signal
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import backplate
@@ -67,6 +68,18 @@ def test_a_readers_exception_comes_through(grey, gain):
     frames = Repeated(grey * gain, 40, lambda index: index == 30 and {}["lost"])
     with pytest.raises(KeyError, match="lost"):
         backplate.subtract(frames)
+
+
+def test_a_reader_that_seeks_is_never_asked_twice_at_once(grey):
+    class Decoder(Repeated):
+        def __getitem__(self, index):
+            self.position = index
+            time.sleep(1e-3)
+            assert self.position == index
+            return super().__getitem__(index)
+
+    # Each segment is sampled while the pass reads ahead.
+    assert backplate.subtract(Decoder(grey, 200), window="2s", sample=16).any()
 
 
 def test_warnings_name_keywords_and_the_callers_line(grey):

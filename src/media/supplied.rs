@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use image::DynamicImage;
 
@@ -15,14 +15,15 @@ use crate::image::{Format, Pixels};
 /// Over 46 days at 25 frames a second. Each frame takes 24 bytes of index.
 const MAX_FRAMES: usize = 100_000_000;
 
-type ReadFrame = dyn Fn(usize) -> Result<Pixels, String> + Send + Sync;
+type ReadFrame = dyn FnMut(usize) -> Result<Pixels, String> + Send;
 
 /// Frames of one size and kind of pixel.
 #[derive(Clone)]
 pub struct SuppliedFrames {
     pub count: usize,
     pub size: (usize, usize),
-    pub read: Arc<ReadFrame>,
+    /// A fit and the pass read at the same time, and the supplier may be one decoder that seeks.
+    pub read: Arc<Mutex<ReadFrame>>,
 }
 
 impl fmt::Debug for SuppliedFrames {
@@ -64,7 +65,8 @@ impl SuppliedFrames {
     }
 
     fn image(&self, index: usize) -> Result<DynamicImage, MediaError> {
-        let pixels = (self.read)(index).map_err(|cause| fault(index, cause))?;
+        let pixels = self.read.lock().unwrap_or_else(PoisonError::into_inner)(index);
+        let pixels = pixels.map_err(|cause| fault(index, cause))?;
         pixels.into_image(self.size).map_err(|cause| fault(index, cause))
     }
 }

@@ -116,8 +116,12 @@ mod tests {
     #[test]
     fn large_frames_in_memory_get_the_sample_that_subtract_gives_them() {
         let (size, settings) = ((7000, 3500), Settings::default());
-        let read = std::sync::Arc::new(move |_| Ok(Pixels::Grey8(vec![0; size.0 * size.1])));
-        let frames = SuppliedFrames { count: 50, size, read };
+        let read = move |_| Ok(Pixels::Grey8(vec![0; size.0 * size.1]));
+        let frames = SuppliedFrames {
+            count: 50,
+            size,
+            read: std::sync::Arc::new(std::sync::Mutex::new(read)),
+        };
         let clip = Clip::open_with(|it| Source::supplied(&frames, it), &settings, false).unwrap();
         let timeline = clip.source().timeline(&Silent).unwrap();
         let mut plan = Plan::new(timeline, clip.format(), &settings.fit, None);

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::export::{Listener, Recorder, TrackRow, export_to};
 use super::settings::Position;
@@ -48,14 +48,15 @@ impl Recording {
     /// `count` frames of `size`, which is width and height, with one kind of pixel. The setting
     /// `fps` gives their rate.
     ///
-    /// `read` gives the frame at an index, from 0, and is called on any thread. Each fit reads its
-    /// sample, and a pass then reads the frames in order. Few are held at a time.
+    /// `read` gives the frame at an index, from 0, and is called on any thread, but never twice at
+    /// once. Each fit reads its sample, and a pass reads the frames in order. Few are held at a time.
     pub fn new<E: Display>(
         count: usize,
         size: (usize, usize),
-        read: impl Fn(usize) -> Result<Pixels, E> + Send + Sync + 'static,
+        mut read: impl FnMut(usize) -> Result<Pixels, E> + Send + 'static,
     ) -> Self {
-        let read = Arc::new(move |index| read(index).map_err(|cause| cause.to_string()));
+        let read =
+            Arc::new(Mutex::new(move |index| read(index).map_err(|cause| cause.to_string())));
         Self { frames: SuppliedFrames { count, size, read }, targets: Targets::default() }
     }
 
