@@ -36,6 +36,7 @@ pub struct Reader {
 pub struct Feed {
     pub queue: Arc<Queue>,
     watchdog: Arc<Watchdog>,
+    is_pipe: bool,
 }
 
 pub type Ending = Result<Option<Damage>, MediaError>;
@@ -58,7 +59,18 @@ impl Feed {
             let failed = MediaError::Unreadable { path: reader.origin.name(), reason };
             ended.end(std::panic::catch_unwind(read).unwrap_or(Err(failed)));
         });
-        Self { queue, watchdog }
+        Self { queue, watchdog, is_pipe: matches!(origin, Origin::Pipe(_)) }
+    }
+
+    /// The next frame, if one comes soon.
+    pub fn next(&self) -> Option<Arrival> {
+        // The time for which the reader waited on us is no stall.
+        self.queue.pop().inspect(|_| self.is_pipe.then(|| self.watchdog.feed()).unwrap_or_default())
+    }
+
+    /// The timeout, if a pipe has run into it. Its reader cannot notice that itself.
+    pub fn stall(&self) -> Option<Duration> {
+        self.watchdog.timeout.filter(|_| self.is_pipe && self.watchdog.has_timed_out())
     }
 }
 

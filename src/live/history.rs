@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::tuning::history::{EVEN_FRAMES, FEWEST_FRAMES, MOST_FRAMES, MOST_SAMPLES, SPAN_FRAMES};
-use crate::image::{Format, Frame};
+use crate::image::{Format, Frame, RleMask};
 
 /// The number of frames that are kept, unless it is given.
 pub fn default_capacity(format: &Format) -> usize {
@@ -17,11 +17,19 @@ pub struct Clock {
     pub seconds: f64,
 }
 
+#[derive(Debug, Clone)]
+pub struct Kept {
+    pub clock: Clock,
+    pub frame: Arc<Frame>,
+    /// What was surely an object in it.
+    pub objects: RleMask,
+}
+
 /// Recent frames lie close together, for the light as it is, and old ones far apart.
 #[derive(Debug, Clone)]
 pub struct History {
     /// Oldest first.
-    pub kept: Vec<(Clock, Arc<Frame>)>,
+    pub kept: Vec<Kept>,
     capacity: usize,
     /// How long a frame is kept. `None` counts frames instead.
     span_s: Option<f64>,
@@ -32,10 +40,11 @@ impl History {
         Self { kept: Vec::new(), capacity, span_s }
     }
 
-    pub fn push(&mut self, now: Clock, frame: Arc<Frame>) {
-        self.kept.push((now, frame));
+    pub fn push(&mut self, latest: Kept) {
+        let now = latest.clock;
+        self.kept.push(latest);
         while self.kept.len() > self.capacity {
-            let oldest = self.kept[0].0;
+            let oldest = self.kept[0].clock;
             let has_expired = match self.span_s {
                 Some(span_s) => now.seconds - oldest.seconds > span_s,
                 None => now.frames - oldest.frames > SPAN_FRAMES,
@@ -49,7 +58,7 @@ impl History {
         let even = EVEN_FRAMES;
         let gap_without = |place: usize| {
             let [before, own, after] =
-                [place - 1, place, place + 1].map(|it| self.kept[it].0.frames);
+                [place - 1, place, place + 1].map(|it| self.kept[it].clock.frames);
             (after - before) as f64 / ((now.frames - own) as f64 + even).sqrt()
         };
         let inner = 1..self.kept.len() - 1;

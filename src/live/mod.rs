@@ -3,10 +3,14 @@
 //! A [`Subtractor`] takes frames and gives masks. A [`Session`] feeds one from a source, and writes
 //! outputs as they happen.
 
+mod camera;
 mod feed;
 mod figures;
-mod ghosts;
 mod history;
+mod learning;
+mod outline;
+mod patch;
+mod prior;
 mod queue;
 #[cfg(feature = "video")]
 mod reconnect;
@@ -15,6 +19,7 @@ mod refit;
 mod replay;
 mod scene;
 mod scenes;
+mod schedule;
 mod session;
 mod stays;
 mod subtractor;

@@ -5,41 +5,38 @@
 
 use std::sync::Arc;
 
-use super::ghosts::paste;
-use super::history::{Clock, History, default_capacity};
+use super::history::{Clock, History, Kept};
+use super::learning::Learning;
+use super::patch::{paste, with_margin};
+use super::prior::{sample, sample_behind_objects};
 use super::refit::Refit;
+use super::schedule::Schedule;
 use super::stays::Stays;
-use super::tuning::refits::{
-    FRAMES_AFTER_STORED, FRAMES_AFTER_UPSET, GROWTH, LONGEST_PAUSE, SAMPLES_PER_FRAME, UPSET_SHARE,
-};
-use super::tuning::{ghosts, prior};
-use crate::background::{FitOptions, Model};
-use crate::image::{Bounds, Format, Frame, Planes, RleMask};
+use super::tuning::prior::PICTURES;
+use super::tuning::refits::FRAMES_AFTER_STORED;
+use super::tuning::stays::{GHOST_FRAMES, LONGEST_LAPSE_S};
+use crate::background::Model;
+use crate::image::{Frame, Planes, RleMask};
 use crate::rpca::SolveError;
 
-/// How scenes learn.
-#[derive(Debug, Clone)]
-pub struct Learning {
-    pub fit: FitOptions,
-    /// Frames in a fit. `None` chooses by their size.
-    pub sample: Option<usize>,
-    /// How long a frame is kept. `None` counts frames instead.
-    pub span_s: Option<f64>,
-    pub absorb_after_s: f64,
-    pub threads: usize,
-    /// Whether a frame waits for a fit that is due. A camera cannot, and takes it up when it is done.
-    pub waits_for_fits: bool,
+/// What the mask stage found in a frame.
+#[derive(Debug, Default)]
+pub struct Found {
+    pub foreground: RleMask,
+    /// The part of that which is surely objects.
+    pub objects: RleMask,
+    pub ghosts: RleMask,
 }
 
 /// What was made of a frame.
 pub struct Lesson<'a> {
     pub frame: &'a Arc<Frame>,
+    pub background: &'a Planes,
+    /// The share of the picture that the background explains.
+    pub explained: f32,
     /// The time since the frame before.
     pub elapsed_s: f64,
-    /// The share of the picture that its background explains.
-    pub explained: f32,
-    pub objects: &'a RleMask,
-    pub ghosts: &'a RleMask,
+    pub found: Found,
 }
 
 #[derive(Debug)]
@@ -47,23 +44,11 @@ pub struct Scene {
     pub model: Arc<Model>,
     pub now: Clock,
     history: History,
-    /// Whether the model's plate comes of more than this scene's first few frames.
-    is_informed: bool,
-    objects: Stays,
+    foreground: Stays,
     ghosts: Stays,
+    schedule: Schedule,
     /// The fit in progress, and the frame count at which it takes over.
     pending: Option<(Refit, usize)>,
-    /// The frame counts at which the next fit may start, and at which it should.
-    earliest: usize,
-    planned: usize,
-    /// The frame count of the latest change of light, and the most that was explained since.
-    upset: (usize, f32),
-}
-
-impl Learning {
-    pub fn capacity(&self, format: &Format) -> usize {
-        self.sample.unwrap_or(default_capacity(format))
-    }
 }
 
 impl Scene {
@@ -73,13 +58,10 @@ impl Scene {
             history: History::new(learning.capacity(model.format()), learning.span_s),
             model,
             now: Clock::default(),
-            is_informed: true,
-            objects: Stays::default(),
+            foreground: Stays::default(),
             ghosts: Stays::default(),
+            schedule: Schedule::starting_at(FRAMES_AFTER_STORED),
             pending: None,
-            earliest: FRAMES_AFTER_STORED,
-            planned: 0,
-            upset: (0, 0.0),
         }
     }
 
@@ -90,17 +72,12 @@ impl Scene {
         before: Option<Planes>,
         learning: &Learning,
     ) -> Result<Self, SolveError> {
-        let mut history = History::new(1, None);
-        history.push(Clock::default(), Arc::clone(frame));
-        let is_informed = before.is_some();
-        let model = Refit::start(history, before, learning.fit.clone(), learning.threads).wait()?;
-        Ok(Self { is_informed, earliest: 2, ..Self::stored(model.into(), learning) })
-    }
-
-    /// The empty scene, unless it is too young to be trusted.
-    pub fn trusted_plate(&self) -> Option<Planes> {
-        let youngest = prior::YOUNGEST;
-        (self.is_informed || self.now.frames >= youngest).then(|| self.model.plate())
+        let only =
+            Kept { clock: Clock::default(), frame: Arc::clone(frame), objects: RleMask::default() };
+        let sample =
+            move || sample(&[only], &before.map_or(Vec::new(), |plate| vec![plate; PICTURES]));
+        let model = Refit::start(sample, learning.fit.clone(), learning.threads).wait()?;
+        Ok(Self { schedule: Schedule::starting_at(2), ..Self::stored(model.into(), learning) })
     }
 
     /// Takes up the next model, if its time has come.
@@ -114,67 +91,55 @@ impl Scene {
         Ok(())
     }
 
-    pub fn learn(&mut self, lesson: &Lesson, learning: &Learning) {
-        self.now.frames += 1;
-        self.now.seconds += lesson.elapsed_s;
+    pub fn learn(&mut self, lesson: Lesson, learning: &Learning) {
+        let Lesson { frame, background, explained, elapsed_s, found } = lesson;
+        self.now = Clock { frames: self.now.frames + 1, seconds: self.now.seconds + elapsed_s };
         let Clock { frames, seconds } = self.now;
-        self.history.push(self.now, Arc::clone(lesson.frame));
-        self.objects.push(
-            lesson.objects,
-            seconds,
-            learning.absorb_after_s,
-            ghosts::LONGEST_LAPSE_S,
-        );
-        self.ghosts.push(lesson.ghosts, frames as f64, ghosts::FRAMES, 0.0);
+        // An object close to the lens is no change of light.
+        let covered = found.objects.area() as f32 / frame.planes.format.pixels() as f32;
+        self.schedule.see(frames, (explained + covered).min(1.0));
+        self.history.push(Kept {
+            clock: self.now,
+            frame: Arc::clone(frame),
+            objects: found.objects,
+        });
+        self.foreground.push(&found.foreground, seconds, learning.absorb_after_s, LONGEST_LAPSE_S);
+        self.ghosts.push(&found.ghosts, frames as f64, GHOST_FRAMES, 0.0);
 
-        if lesson.explained < self.upset.1 - UPSET_SHARE {
-            self.upset = (frames, lesson.explained);
-            self.planned = self.planned.min(frames + FRAMES_AFTER_UPSET);
+        if self.foreground.lasting(seconds, learning.absorb_after_s).is_some() {
+            self.schedule.hurry(frames);
         }
-        self.upset.1 = self.upset.1.max(lesson.explained);
-        let is_wanted = frames >= self.planned
-            || self.objects.lasting(seconds, learning.absorb_after_s).is_some()
-            || self.ghosts.lasting(frames as f64, ghosts::FRAMES).is_some();
-        if is_wanted && frames >= self.earliest && self.pending.is_none() {
-            self.start_fit(&lesson.frame.planes, learning);
+        if self.ghosts.lasting(frames as f64, GHOST_FRAMES).is_some() {
+            self.schedule.see_ghost();
         }
-    }
-
-    fn start_fit(&mut self, latest: &Planes, learning: &Learning) {
-        let mut prior = self.trusted_plate().filter(|_| !learning.fit.plain);
-        self.take_in_what_lasts(latest, prior.as_mut(), learning);
-        let frames = self.now.frames;
-        let cost = self.history.kept.len() * latest.format.samples() / SAMPLES_PER_FRAME;
-        let pause = (GROWTH * (frames - self.upset.0) as f64) as usize;
-        (self.earliest, self.planned) =
-            (frames + cost.max(self.history.kept.len() / 6), frames + pause.min(LONGEST_PAUSE));
-        let options = learning.fit.clone();
-        let refit = Refit::start(self.history.clone(), prior, options, learning.threads);
-        self.pending = Some((refit, frames + cost / 2));
+        if self.schedule.is_due(frames) && self.pending.is_none() {
+            self.take_in_what_stays(&frame.planes, learning);
+            let (kept, background) = (self.history.kept.clone(), background.clone());
+            let due = self.schedule.start(frames, kept.len(), background.format.samples());
+            let sample = move || sample_behind_objects(&kept, &background);
+            self.pending =
+                Some((Refit::start(sample, learning.fit.clone(), learning.threads), due));
+        }
     }
 
     /// Makes scenery of what shows in place of a ghost, and of objects that have stood for too long.
     /// It is pasted into the frames from before it came, so that the next fit sees nothing else.
-    fn take_in_what_lasts(
-        &mut self,
-        latest: &Planes,
-        mut prior: Option<&mut Planes>,
-        learning: &Learning,
-    ) {
+    fn take_in_what_stays(&mut self, latest: &Planes, learning: &Learning) {
         let in_frames: fn(&Clock) -> f64 = |clock| clock.frames as f64;
         let kinds = [
-            (&mut self.ghosts, ghosts::FRAMES, in_frames),
-            (&mut self.objects, learning.absorb_after_s, |clock| clock.seconds),
+            (&mut self.ghosts, GHOST_FRAMES, in_frames),
+            (&mut self.foreground, learning.absorb_after_s, |clock| clock.seconds),
         ];
-        let whole = Bounds::of_size(latest.format.width, latest.format.height);
         for (stays, duration, time) in kinds {
             let Some(lasting) = stays.lasting(time(&self.now), duration) else { continue };
-            let area = lasting.dilated(ghosts::MARGIN).clipped(whole);
+            let area = with_margin(lasting, &latest.format);
             stays.forget(&area);
-            let is_earlier = |clock: &Clock| time(clock) + duration < time(&self.now);
-            let earlier = self.history.kept.iter_mut().filter(|(clock, _)| is_earlier(clock));
-            let pictures = earlier.map(|(_, frame)| &mut Arc::make_mut(frame).planes);
-            pictures.chain(prior.as_deref_mut()).for_each(|picture| paste(latest, &area, picture));
+            for Kept { clock, frame, objects } in &mut self.history.kept {
+                *objects = objects.without(&area);
+                if time(clock) + duration < time(&self.now) {
+                    paste(latest, &area, &mut Arc::make_mut(frame).planes);
+                }
+            }
         }
     }
 }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::scene::{Learning, Lesson, Scene};
+use super::learning::Learning;
+use super::scene::{Found, Lesson, Scene};
 use super::tuning::states::{
-    DROP_SHARE, LOST_FRAMES, RETURN_SHARE, TRUSTING_FRAMES, WORTH_REMEMBERING,
+    DROP_SHARE, LONGEST_LOSS, RETURN_SHARE, STEADY_SHARE, TRUSTING_FRAMES, WORTH_REMEMBERING,
 };
 use crate::background::tuning::states::{LEAST_ALIKE, MOST_STATES, NOISE_MULTIPLE};
 use crate::background::{Appearance, Estimate, Model, typical_energy};
-use crate::image::{Frame, Planes, RleMask, Samples};
+use crate::image::{Frame, Planes, Samples};
 use crate::rpca::SolveError;
 
 #[derive(Debug)]
@@ -18,9 +19,18 @@ pub struct Scenes {
     known: Vec<Scene>,
     /// The latest frame that was explained, and how much of it.
     before: Option<(Arc<Frame>, f32)>,
-    /// Unexplained frames in a row.
-    lost: usize,
+    loss: Option<Loss>,
     must_leave: bool,
+}
+
+/// Frames in a row that no state explains.
+#[derive(Debug)]
+struct Loss {
+    frames: usize,
+    start_s: f64,
+    /// Whether it came from one frame to the next, as a switch or a cut does.
+    is_abrupt: bool,
+    latest: Arc<Frame>,
 }
 
 /// A frame's background, and the share of the picture that it explains.
@@ -40,11 +50,12 @@ fn likeness(pictures: [&Planes; 2], Estimate { levels, usual_energy, .. }: &Esti
 
 impl Scenes {
     pub fn new(learning: Learning) -> Self {
-        Self { learning, known: Vec::new(), before: None, lost: 0, must_leave: false }
+        Self { learning, known: Vec::new(), before: None, loss: None, must_leave: false }
     }
 
     pub fn start_from(&mut self, model: Arc<Model>) {
         (self.known, self.before) = (vec![Scene::stored(model, &self.learning)], None);
+        self.loss = None;
     }
 
     /// Has the next frame start a state, unless an earlier one explains it.
@@ -72,8 +83,8 @@ impl Scenes {
         {
             return Ok(earlier);
         }
-        self.lost = if is_lost { self.lost + 1 } else { 0 };
-        if self.lost >= LOST_FRAMES {
+        let earlier_loss = self.loss.take();
+        if is_lost && self.is_new_state(frame, earlier_loss, &own.estimate) {
             return self.found(frame);
         }
         own.estimate.status.marked |= is_lost;
@@ -81,18 +92,12 @@ impl Scenes {
     }
 
     /// Call it with what [`Scenes::explain`] gave, and what was found in the frame.
-    pub fn learn(
-        &mut self,
-        frame: &Arc<Frame>,
-        explanation: &Explanation,
-        objects: &RleMask,
-        ghosts: &RleMask,
-    ) {
-        let Some(scene) = self.known.last_mut().filter(|_| self.lost == 0) else { return };
-        let explained = explanation.explained;
+    pub fn learn(&mut self, frame: &Arc<Frame>, explanation: &Explanation, found: Found) {
+        let Some(scene) = self.known.last_mut().filter(|_| self.loss.is_none()) else { return };
+        let (background, explained) = (&explanation.estimate.background, explanation.explained);
         let before = self.before.replace((Arc::clone(frame), explained));
         let elapsed_s = before.map_or(0.0, |(before, _)| (frame.time_s - before.time_s).max(0.0));
-        scene.learn(&Lesson { frame, elapsed_s, explained, objects, ghosts }, &self.learning);
+        scene.learn(Lesson { frame, background, explained, elapsed_s, found }, &self.learning);
     }
 
     fn by(&self, scene: &Scene, frame: &Frame) -> Option<Explanation> {
@@ -103,15 +108,40 @@ impl Scenes {
         })
     }
 
-    /// An object close to the lens also leaves little explained, but it comes into view by degrees.
     fn is_lost(&self, frame: &Frame, Explanation { estimate, explained }: &Explanation) -> bool {
-        let Some((before, explained_before)) = &self.before else { return estimate.status.marked };
+        let Some((_, explained_before)) = &self.before else { return estimate.status.marked };
         let is_trusting = self.known.last().is_some_and(|it| it.now.frames < TRUSTING_FRAMES);
-        let is_abrupt = || {
-            *explained < explained_before - DROP_SHARE
-                && likeness([&frame.planes, &before.planes], estimate) < LEAST_ALIKE
+        let has_dropped = *explained < explained_before - DROP_SHARE;
+        !is_trusting
+            && !self.learning.fit.plain
+            && (estimate.status.marked || has_dropped && self.is_abrupt(frame, estimate))
+    }
+
+    /// Whether the frame has nothing in common with the last that was explained.
+    fn is_abrupt(&self, frame: &Frame, estimate: &Estimate) -> bool {
+        let before = self.before.as_ref().map(|(before, _)| &before.planes);
+        before.is_none_or(|before| likeness([&frame.planes, before], estimate) < LEAST_ALIKE)
+    }
+
+    /// Counts a frame that no state explains. One alone is a flash, or a broken frame.
+    fn is_new_state(
+        &mut self,
+        frame: &Arc<Frame>,
+        earlier: Option<Loss>,
+        estimate: &Estimate,
+    ) -> bool {
+        let latest = Arc::clone(frame);
+        let Some(loss) = earlier else {
+            let is_abrupt = self.is_abrupt(frame, estimate);
+            self.loss = Some(Loss { frames: 1, start_s: frame.time_s, is_abrupt, latest });
+            return false;
         };
-        !is_trusting && !self.learning.fit.plain && (estimate.status.marked || is_abrupt())
+        let is_steady = likeness([&frame.planes, &loss.latest.planes], estimate) >= STEADY_SHARE;
+        let has_lasted =
+            loss.frames >= LONGEST_LOSS.0 || frame.time_s - loss.start_s >= LONGEST_LOSS.1;
+        let is_new = loss.is_abrupt && is_steady || has_lasted;
+        self.loss = Some(Loss { frames: loss.frames + 1, latest, ..loss });
+        is_new
     }
 
     /// Takes up the earlier state that explains the frame best, if that is more than `to_beat`.
@@ -127,8 +157,10 @@ impl Scenes {
     }
 
     fn found(&mut self, frame: &Arc<Frame>) -> Result<Explanation, SolveError> {
-        let before = self.known.last().and_then(Scene::trusted_plate);
-        let before = before.filter(|plate| plate.format == frame.planes.format);
+        let before = self.known.last().filter(|scene| scene.now.frames >= WORTH_REMEMBERING);
+        let before = before
+            .map(|scene| scene.model.plate())
+            .filter(|plate| plate.format == frame.planes.format);
         let scene = Scene::found(frame, before, &self.learning)?;
         let explanation = self.by(&scene, frame).expect("it has the frame's format");
         self.enter(scene);
@@ -139,6 +171,6 @@ impl Scenes {
         self.known.pop_if(|left| left.now.frames < WORTH_REMEMBERING);
         self.known.push(scene);
         self.known.drain(..self.known.len().saturating_sub(MOST_STATES));
-        self.lost = 0;
+        self.loss = None;
     }
 }

@@ -8,7 +8,7 @@ use super::figures::Delays;
 use super::queue::Arrival;
 use super::record::{Delay, Item, Recorder, Report, Run, Setup, check};
 use super::subtractor::Subtractor;
-use crate::media::{Damage, Origin, SourceInfo};
+use crate::media::{Damage, MediaError, Origin, SourceInfo};
 use crate::progress::Monitor;
 use crate::subtract::settings::Position;
 use crate::subtract::{Error, Settings, SplitFrame, Targets};
@@ -128,7 +128,7 @@ impl Session {
         if self.recorder.as_ref().is_some_and(|recorder| !recorder.is_writing()) {
             return Ok(Step::Ended);
         }
-        let arrival = self.feed.queue.pop();
+        let arrival = self.feed.next();
         self.pass_on_warnings(monitor);
         match arrival {
             Some(arrival) => self.take(arrival, monitor),
@@ -193,6 +193,18 @@ impl Session {
     fn without_frame(&mut self, monitor: &dyn Monitor) -> Result<Step, Error> {
         let mut inbox = self.feed.queue.inbox();
         let is_empty = inbox.is_empty();
+        if let Some(timeout) = self.feed.stall().filter(|_| is_empty && inbox.end.is_none()) {
+            let (path, reason) =
+                (self.origin.name(), format!("it sent nothing for {} s", timeout.as_secs_f64()));
+            inbox.warnings.push(format!("{}: {reason}", path.display()));
+            let damage = Damage { incomplete: true, frames_read: self.frames, ..Damage::default() };
+            inbox.end = Some(if self.frames > 0 {
+                Ok(Some(damage))
+            } else {
+                Err(MediaError::Unreadable { path, reason })
+            });
+            return Ok(Step::Idle);
+        }
         let Some(end) = inbox.end.as_mut().filter(|_| is_empty) else { return Ok(Step::Idle) };
         let ending = std::mem::replace(end, Ok(None));
         drop(inbox);

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::tuning::ghosts::STEPS;
+use super::tuning::stays::STEPS;
 use crate::image::RleMask;
 
 /// Times may be in any unit.

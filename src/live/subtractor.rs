@@ -2,18 +2,17 @@
 
 use std::sync::Arc;
 
-use super::ghosts::{is_ghost, paste};
-use super::scene::Learning;
+use super::camera::{CameraFollower, View};
+use super::learning::Learning;
+use super::outline::{Verdict, judge};
+use super::patch::{paste, with_margin};
+use super::scene::Found;
 use super::scenes::Scenes;
-use super::tuning::ghosts::MARGIN;
-use crate::background::{
-    Background, Estimate, FitOptions, FrameSample, Model, Split, largest_rank,
-};
-use crate::image::{Bounds, Format, Frame, FrameView, Planes, RleMask};
+use crate::background::{Background, Estimate, Model, Split};
+use crate::image::{Format, Frame, FrameView, Planes, RleMask};
 use crate::mask::{Mask, Masker};
 use crate::media::{DEFAULT_FPS, resize};
-use crate::rpca::{SolveOptions, load_schedule};
-use crate::subtract::settings::SampleSize;
+use crate::subtract::settings::Camera;
 use crate::subtract::{Error, Settings, SplitFrame, SubtractError, load_model};
 
 type Size = (usize, usize);
@@ -49,6 +48,7 @@ pub struct Subtractor {
     stored: Option<Format>,
     /// With the working format and the source's size that it was made for.
     masker: Option<(Masker, (Format, Size))>,
+    camera: Option<CameraFollower>,
     latest: Option<SplitFrame>,
 }
 
@@ -88,9 +88,15 @@ impl Subtractor {
     }
 
     pub(crate) fn open(settings: &Settings) -> Result<Self, Error> {
-        let scenes = Scenes::new(learning(settings)?);
-        let mut subtractor =
-            Self { settings: settings.clone(), scenes, stored: None, masker: None, latest: None };
+        let scenes = Scenes::new(Learning::of(settings)?);
+        let mut subtractor = Self {
+            settings: settings.clone(),
+            scenes,
+            stored: None,
+            masker: None,
+            camera: None,
+            latest: None,
+        };
         if let Some(path) = &settings.fit.model {
             subtractor.start_from_model(load_model(path)?);
         }
@@ -105,12 +111,13 @@ impl Subtractor {
     /// The mask's settings act on the next frame, and the fit's on the next fit.
     pub(crate) fn set_settings(&mut self, settings: &Settings) -> Result<(), Error> {
         let waits_for_fits = self.scenes.learning.waits_for_fits;
-        self.scenes.learning = Learning { waits_for_fits, ..learning(settings)? };
+        self.scenes.learning = Learning { waits_for_fits, ..Learning::of(settings)? };
         if let Some(path) =
             settings.fit.model.as_ref().filter(|&it| Some(it) != self.settings.fit.model.as_ref())
         {
             self.start_from_model(load_model(path)?);
         }
+        self.camera.take_if(|_| settings.fit.camera != self.settings.fit.camera);
         (self.settings, self.masker) = (settings.clone(), None);
         Ok(())
     }
@@ -154,7 +161,7 @@ impl Subtractor {
         }
         let (frame, shape) = (Arc::new(frame), |frame: &Frame| (frame.planes.format, source_size));
         if self.masker.as_ref().is_none_or(|(_, made_for)| *made_for != shape(&frame)) {
-            self.check_memory(&frame.planes.format)?;
+            self.scenes.learning.check_memory(&frame.planes.format, self.settings.memory)?;
             let masker = Masker::new(
                 &self.settings.mask,
                 &frame.planes.format,
@@ -163,10 +170,42 @@ impl Subtractor {
             );
             self.masker = Some((masker, shape(&frame)));
         }
-        let mut explanation = self.scenes.explain(&frame)?;
-        let (mask, ghosts) = self.mask_without_ghosts(&frame.planes, &mut explanation.estimate);
-        self.scenes.learn(&frame, &explanation, &mask.shape, &ghosts);
-        Ok(self.latest.insert(SplitFrame { frame, estimate: explanation.estimate, mask }))
+        let view = self.follow_camera(&frame);
+        if view.has_arrived {
+            self.scenes.leave_state();
+        }
+        let (estimate, mask) = self.split_and_learn(&frame, view)?;
+        Ok(self.latest.insert(SplitFrame { frame, estimate, mask }))
+    }
+
+    fn follow_camera(&mut self, frame: &Arc<Frame>) -> View {
+        if !self.settings.fit.may_follow() || self.stored.is_some() {
+            return View::default();
+        }
+        self.camera.take_if(|camera| camera.format != frame.planes.format);
+        let is_forced = self.settings.fit.camera == Camera::Moving;
+        self.camera.get_or_insert_with(|| CameraFollower::new(frame, is_forced)).push(frame)
+    }
+
+    fn split_and_learn(
+        &mut self,
+        frame: &Arc<Frame>,
+        view: View,
+    ) -> Result<(Estimate, Mask), Error> {
+        let Some(estimate) = view.estimate else {
+            let mut explanation = self.scenes.explain(frame)?;
+            explanation.estimate.scene = view.scene;
+            let (mask, found) = self.mask_without_ghosts(&frame.planes, &mut explanation.estimate);
+            self.scenes.learn(frame, &explanation, found);
+            return Ok((explanation.estimate, mask));
+        };
+        if !view.is_travelling || self.model().is_none() {
+            let explanation = self.scenes.explain(frame)?;
+            self.scenes.learn(frame, &explanation, Found::default());
+        }
+        let mask =
+            self.masker().expect("it is made before the mask").mask(&frame.planes, &estimate);
+        Ok((estimate, mask))
     }
 
     fn start_from_model(&mut self, model: Model) {
@@ -189,77 +228,30 @@ impl Subtractor {
         planes.recoded(&like)
     }
 
-    /// Also gives the ghosts, and takes them out of the frame's background.
-    fn mask_without_ghosts(&self, frame: &Planes, estimate: &mut Estimate) -> (Mask, RleMask) {
+    /// Takes the ghosts out of the frame's background too.
+    fn mask_without_ghosts(&self, frame: &Planes, estimate: &mut Estimate) -> (Mask, Found) {
         let masker = self.masker().expect("it is made before the mask");
-        let mut mask = masker.mask(frame, estimate);
-        let is_ghost = |it: &mut RleMask| !self.is_plain() && is_ghost(it, frame, estimate);
+        let (mut mask, mut objects) = (masker.mask(frame, estimate), Vec::new());
+        let is_ghost = |component: &mut RleMask| {
+            let verdict = (!self.is_plain()).then(|| judge(component, frame, &estimate.background));
+            objects.extend((verdict == Some(Verdict::Object)).then(|| component.clone()));
+            verdict == Some(Verdict::Ghost)
+        };
         let ghosts = RleMask::union(&Vec::from_iter(mask.objects.extract_if(.., is_ghost)));
-        if ghosts.is_empty() {
-            return (mask, ghosts);
+        if !ghosts.is_empty() {
+            mask.shape = mask.shape.without(&ghosts);
+            paste(
+                frame,
+                &with_margin(&ghosts, &frame.format).without(&mask.shape),
+                &mut estimate.background,
+            );
+            // A ghost may have taken the place of an object.
+            if self.settings.mask.max_objects.is_some() {
+                mask = masker.mask(frame, estimate);
+            }
         }
-        mask.shape = mask.shape.without(&ghosts);
-        let whole = Bounds::of_size(frame.format.width, frame.format.height);
-        let area = ghosts.dilated(MARGIN).clipped(whole).without(&mask.shape);
-        paste(frame, &area, &mut estimate.background);
-        // A ghost may have taken the place of an object.
-        let is_limited = self.settings.mask.max_objects.is_some();
-        (if is_limited { masker.mask(frame, estimate) } else { mask }, ghosts)
+        let found =
+            Found { foreground: mask.shape.clone(), objects: RleMask::union(&objects), ghosts };
+        (mask, found)
     }
-
-    /// The kept frames, and a fit of a copy of them.
-    fn check_memory(&self, format: &Format) -> Result<(), Error> {
-        let (fit, frames) = (&self.settings.fit, self.scenes.learning.capacity(format));
-        let rank = fit.rank.unwrap_or(largest_rank(format)).min(frames);
-        let fitting = FrameSample::fitting_bytes(format, frames, 0, rank, fit.solver, fit.plain);
-        let (needed, budget) =
-            (fitting + frames as u64 * format.bytes() as u64, self.settings.memory);
-        if needed > budget {
-            return Err(Error::Memory { path: "the source".into(), frames, needed, budget });
-        }
-        Ok(())
-    }
-}
-
-fn learning(settings: &Settings) -> Result<Learning, Error> {
-    let fit = &settings.fit;
-    if fit.fit_on.is_some() || fit.fit_start.is_some() || fit.fit_end.is_some() {
-        let advice = "a live background is learned from the frames as they come, so leave out the \
-                      setting `fit-on`, the setting `fit-start` and the setting `fit-end`; to start \
-                      from other footage, save its model and give that as the setting `model`";
-        return Err(Error::Conflict(advice.into()));
-    }
-    let sample = match fit.sample {
-        SampleSize::Auto => None,
-        SampleSize::Frames(frames) => Some(frames),
-        SampleSize::All => {
-            let advice = "a live source has no end, so give the setting `sample` a number";
-            return Err(Error::Conflict(advice.into()));
-        }
-    };
-    let solve = SolveOptions {
-        solver: fit.solver,
-        schedule: load_schedule(&fit.schedule)?,
-        iterations: fit.iterations,
-        tolerance: fit.tolerance,
-        params: fit.params.clone(),
-        ..SolveOptions::new(1)
-    };
-    solve.check()?;
-    let (rank, plain, stabilize) = (fit.rank, fit.plain, fit.stabilize);
-    Ok(Learning {
-        fit: FitOptions {
-            solve,
-            rank,
-            plain,
-            stabilize,
-            absorb_after_s: None,
-            segment_s: 0.0..0.0,
-        },
-        sample,
-        span_s: fit.segment_s,
-        absorb_after_s: fit.absorb_after_s.unwrap_or(f64::INFINITY),
-        threads: rayon::current_num_threads(),
-        waits_for_fits: true,
-    })
 }

@@ -18,7 +18,7 @@ pub mod history {
 
 /// When a background is fitted again.
 pub mod refits {
-    /// Share of the time since a scene began, or last changed, after which the next fit starts.
+    /// Share of the time since a scene began, after which the next fit starts.
     pub const GROWTH: f64 = 0.4;
     /// Frames between two fits of a scene that does not change.
     pub const LONGEST_PAUSE: usize = 250;
@@ -30,18 +30,23 @@ pub mod refits {
     pub const UPSET_SHARE: f32 = 0.15;
     /// Frames after such a change before the first fit. A state needs four.
     pub const FRAMES_AFTER_UPSET: usize = 8;
+    /// Frames since the last fit, before a ghost calls for one. Masks leave it out meanwhile.
+    pub const FRAMES_WITH_GHOST: usize = 50;
+    /// Kept frames for each that passes between two fits. It bounds the share of the time that
+    /// fitting takes where frames are small.
+    pub const KEPT_PER_FRAME: usize = 3;
     /// Frames before a stored background is first replaced, for the noise to be known.
     pub const FRAMES_AFTER_STORED: usize = 25;
 }
 
 /// Carrying the empty scene from one fit to the next.
 pub mod prior {
-    /// Frames. A younger plate is too likely to hold an object of the first frame.
-    pub const YOUNGEST: usize = 30;
-    /// Copies of the plate among a fit's context. A fit believes what three frames show.
-    pub const COPIES: usize = 3;
-    /// Multiples of the kept frames' time for which the plate counts as seen. An object that covers
-    /// all of them then stays foreground if its outline is any stronger than the plate's.
+    /// Share of the kept frames. A fit could take what covers more of them for the background.
+    pub const RESTING_SHARE: f64 = 1.0 / 3.0;
+    /// Pictures of the empty scene among a fit's context. A fit believes what three frames show.
+    pub const PICTURES: usize = 3;
+    /// Multiples of the kept frames' time for which those count as seen. An object that covers all
+    /// kept frames then stays foreground if its outline is any stronger than the empty scene's.
     pub const WEIGHT: f64 = 3.0;
 }
 
@@ -52,26 +57,37 @@ pub mod states {
     pub const DROP_SHARE: f32 = 0.08;
     /// Share of the picture that an earlier state must explain, to be taken up again.
     pub const RETURN_SHARE: f32 = 0.5;
-    /// Unexplained frames in a row that start a new state. One is a flash, or a broken frame.
-    pub const LOST_FRAMES: usize = 2;
+    /// Share of the picture that two frames have in common once a new state has settled.
+    pub const STEADY_SHARE: f32 = 0.5;
+    /// Frames, or else seconds, that may go unexplained before a state starts whatever they show.
+    /// Until then, what came by degrees is taken for something that passes close to the lens.
+    pub const LONGEST_LOSS: (usize, f64) = (25, 1.5);
     /// Frames that a new state takes in whatever they show, as it does not know its noise yet.
     pub const TRUSTING_FRAMES: usize = 4;
     /// Frames that a state must last, to be remembered.
     pub const WORTH_REMEMBERING: usize = 25;
 }
 
-/// Finding ghosts, and absorbing what has stopped.
-pub mod ghosts {
-    /// Factor by which the background's outline must be stronger than the frame's.
-    pub const RIM_RATIO: f32 = 1.4;
+/// Telling ghosts from objects.
+pub mod outline {
+    /// Factor by which a ghost's outline is stronger in the background than in the frame.
+    pub const GHOST_RATIO: f32 = 1.4;
+    /// Factor by which a sure object's is stronger in the frame. Leaves are a little sharper too.
+    pub const OBJECT_RATIO: f32 = 1.5;
+    /// Correlation with the background's pattern, above which a component is no sure object.
+    pub const MOST_PATTERN: f32 = 0.3;
     /// Pixels from an outline to the readings on either side, which puts them past its blur.
     pub const REACH: i32 = 2;
-    /// Pixels of an outline, or of the ring around it, that are read.
+    /// Pixels of a shape that are read.
     pub const PROBES: usize = 200;
-    /// Frames for which a ghost is seen in one place before it is taken out of the kept frames.
-    pub const FRAMES: f64 = 4.0;
-    /// Pixels added around what is taken into the background, for its blur.
+    /// Pixels added around what is copied, for its blur.
     pub const MARGIN: i32 = 3;
+}
+
+/// Making scenery of what stays.
+pub mod stays {
+    /// Frames for which a ghost is seen in one place before it is taken out of the kept frames.
+    pub const GHOST_FRAMES: f64 = 4.0;
     /// Steps in which the time of a stay is measured. It can run over by one.
     pub const STEPS: f64 = 8.0;
     /// Seconds for which a stopped object may go unseen.

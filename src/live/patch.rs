@@ -1,43 +1,30 @@
-//! Tells a ghost from an object in a single frame, and copies scenery from one picture to another.
-//!
-//! A ghost is where the background holds something that has left. Its outline is an edge in the
-//! background, and none in the frame.
+//! Copies part of one picture into another.
 
-use super::tuning::ghosts::{PROBES, REACH, RIM_RATIO};
-use crate::background::{Estimate, Plane, round_small};
+use super::tuning::outline::{MARGIN, PROBES, REACH};
+use crate::background::{Plane, round_small};
 use crate::image::{Bounds, Format, Planes, RleMask, Sample, Samples, quantile};
 
-fn position(plane: &Plane, (x, y): (i32, i32)) -> usize {
+/// That of the plane's sample nearest to a pixel.
+pub fn position(plane: &Plane, (x, y): (i32, i32)) -> usize {
     let within = |at: i32, length: usize| (at.max(0) as usize / plane.subsampling).min(length - 1);
     plane.offset + within(y, plane.height) * plane.width + within(x, plane.width)
 }
 
-fn sample_at(picture: &Planes, position: usize) -> f32 {
+pub fn sample_at(picture: &Planes, position: usize) -> f32 {
     match &picture.samples {
         Samples::U8(samples) => samples[position].into(),
         Samples::U16(samples) => samples[position].into(),
     }
 }
 
-fn probes(shape: &RleMask) -> Vec<(i32, i32)> {
+/// A few of its pixels, evenly spread.
+pub fn probes(shape: &RleMask) -> Vec<(i32, i32)> {
     shape.pixels().step_by(shape.area() / PROBES + 1).collect()
 }
 
-pub fn is_ghost(object: &RleMask, frame: &Planes, estimate: &Estimate) -> bool {
-    let (object, planes) = (object.with_holes_filled(), Vec::from_iter(Plane::all(&frame.format)));
-    let (mut in_background, mut in_frame) = (0.0, 0.0);
-    for (right, down) in [(1, 0), (-1, 0), (0, 1), (0, -1)] {
-        for (x, y) in probes(&object.without(&object.shifted(right, down))) {
-            let [inside, outside] = [REACH - 1, -REACH].map(|it| (x + it * right, y + it * down));
-            let step = |picture: &Planes| {
-                let at = |plane, pixel| sample_at(picture, position(plane, pixel));
-                planes.iter().map(|it| (at(it, inside) - at(it, outside)).abs()).sum::<f32>()
-            };
-            in_background += step(&estimate.background);
-            in_frame += step(frame);
-        }
-    }
-    in_background > RIM_RATIO * in_frame
+/// A shape with its blur, within the picture.
+pub fn with_margin(shape: &RleMask, format: &Format) -> RleMask {
+    shape.dilated(MARGIN).clipped(Bounds::of_size(format.width, format.height))
 }
 
 /// Copies an area, and shifts its colour to suit what surrounds it in `to`.
