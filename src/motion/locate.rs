@@ -4,9 +4,10 @@ use super::flow::Template;
 use super::homography::{Homography, Point};
 use super::patch::SIDE;
 use super::picture::{halved, size_of};
-use super::register::{Registration, Vote, outwards, shift_at, support};
+use super::register::{Registration, Vote, is_shown, outwards, shift_at, support};
 use super::tuning::locate::{
-    FEW_PIXELS, LEAST_OVERLAP, MOST_DISSENT, RIM, SEARCHED_PIXELS, TOLERANCE,
+    CLEAR_RATIO, FAINTEST_MISS, FEW_PIXELS, LEAST_OVERLAP, MOST_DISSENT, RIM, SEARCHED_PIXELS,
+    TOLERANCE,
 };
 use crate::image::Grid;
 
@@ -26,11 +27,21 @@ pub fn agreement(registration: &Registration) -> f32 {
     registration.support(TOLERANCE)
 }
 
-/// The share of all patches that agree, textured or not.
-pub fn cover(found: &Registration) -> f32 {
-    let agrees =
-        |vote: &&Vote| vote.agreement(shift_at(&found.correction, vote.at), TOLERANCE) > 0.0;
-    found.votes.iter().filter(agrees).count() as f32 / found.flow.matches.values.len() as f32
+/// The shares of all patches that clearly fit better if the camera moved, and if it did not. Faint
+/// ones count too, as a bare floor has more of them than the animals on it have strong ones.
+pub fn moved_or_stayed(template: &Template, other: &Grid<f32>, found: &Registration) -> [f32; 2] {
+    let (flow, map, mut counts) = (&found.flow, found.map(), [0.0; 2]);
+    let shown = (0..flow.matches.values.len())
+        .filter(|&at| is_shown(&map, flow.centre(at), size_of(other)));
+    let shown = Vec::from_iter(shown);
+    for &patch in &shown {
+        let miss = |shift| template.miss(other, flow.corner(patch), shift) + FAINTEST_MISS;
+        let (moved, stayed) = (miss(shift_at(&map, flow.centre(patch))), miss([0.0; 2]));
+        if moved.max(stayed) > CLEAR_RATIO * moved.min(stayed) {
+            counts[usize::from(stayed < moved)] += 1.0;
+        }
+    }
+    counts.map(|count| count / shown.len().max(1) as f32)
 }
 
 /// The same with no guess, for pictures that may be far apart.

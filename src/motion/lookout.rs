@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::flow::Template;
 use super::homography::Homography;
-use super::locate::{anywhere, cover, near, rim_stays};
+use super::locate::{anywhere, moved_or_stayed, near, rim_stays};
 use super::reduction::Reduction;
 use super::tiles::Tiles;
 use super::travel::Travel;
@@ -100,5 +100,9 @@ fn step(template: &Template, before: &Grid<f32>, is_distant: bool) -> Option<Hom
         None if is_distant => anywhere(template, before, LEAST_SUPPORT),
         found => found,
     };
-    found.filter(|it| cover(it) >= LEAST_COVER).map(|it| it.map())
+    let found = found?;
+    match moved_or_stayed(template, before, &found) {
+        [moved, stayed] if moved > LEAST_COVER.max(2.0 * stayed) => Some(found.map()),
+        _ => Some(rest),
+    }
 }

@@ -2,10 +2,9 @@
 
 use super::flow::Template;
 use super::homography::Homography;
-use super::locate::{agreement, anywhere, cover, near, rim_stays};
+use super::locate::{agreement, anywhere, moved_or_stayed, near, rim_stays};
 use super::picture::halved;
 use super::reduction::Reduction;
-use super::tuning::lookout::LEAST_COVER;
 use super::tuning::route::{PIXELS, RESTING_STEP, SURE_SUPPORT};
 use crate::image::{Grid, Planes};
 
@@ -38,11 +37,14 @@ impl Reduction {
             Some(guess) => near(template, other, self.between_thumbnails(&guess), least)?,
             None => anywhere(template, other, least)?,
         };
-        // A large object that crosses must not drag a resting camera along.
-        let rests =
-            guess.is_some_and(|it| it.travel(self.extent()) < RESTING_STEP) && rim_stays(&found);
+        // An object that crosses must not drag a resting camera along.
+        let stayed = || {
+            let [moved, stayed] = moved_or_stayed(template, other, &found);
+            stayed > moved || rim_stays(&found)
+        };
+        let rests = guess.is_some_and(|it| it.travel(self.extent()) < RESTING_STEP) && stayed();
         let map = if rests { Homography::IDENTITY } else { found.map() };
-        let is_sure = agreement(&found) >= SURE_SUPPORT && cover(&found) >= LEAST_COVER;
+        let is_sure = agreement(&found) >= SURE_SUPPORT;
         Some((map.scaled([self.thumbnail_scale() as f64; 2]), is_sure))
     }
 }

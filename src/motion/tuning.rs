@@ -198,6 +198,10 @@ pub mod locate {
     pub const SEARCHED_PIXELS: usize = 1000;
     /// Share of the picture that those must have in common.
     pub const LEAST_OVERLAP: f32 = 0.35;
+    /// Factor between a patch's misses under two motions, for it to tell them apart.
+    pub const CLEAR_RATIO: f32 = 2.0;
+    /// Levels squared that are added to both. Codecs leave flat areas in place, whatever moves.
+    pub const FAINTEST_MISS: f32 = 0.1;
     /// Share of the way from the middle to the edge at which the rim starts.
     pub const RIM: f32 = 0.7;
     /// Support for rest, at the rim, that overrules the majority. A caption has less.
@@ -218,8 +222,8 @@ pub mod lookout {
     pub const PIXELS: usize = 5000;
     /// Support of a camera's step. Crowds, leaves and waves reach about 0.3.
     pub const LEAST_SUPPORT: f32 = 0.4;
-    /// Share of the picture that must take that step. Animals on a bare floor cover less.
-    pub const LEAST_COVER: f32 = 0.15;
+    /// Share of the patches that must clearly take that step. Animals on a bare floor cover less.
+    pub const LEAST_COVER: f32 = 0.25;
     /// Travel. Bands of light and passing objects can feign a shorter step.
     pub const SHORTEST_STEP: f64 = 0.004;
     /// Frames between two that any camera's motion lets be registered.
