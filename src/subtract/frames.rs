@@ -41,7 +41,8 @@ impl Backgrounds {
         Masker::new(settings, &info.format, info.source_size, self.is_plain())
     }
 
-    /// Runs `work` on each frame of `range`, on any thread, and gives the results to `take` in order.
+    /// Runs `work` on each frame of `range`, which rises in even steps, on any thread, and gives the
+    /// results to `take` in order.
     pub fn for_each_frame<T: Send>(
         &self,
         range: impl ExactSizeIterator<Item = usize> + Clone + Send,
@@ -51,7 +52,11 @@ impl Backgrounds {
         mut take: impl FnMut(T) -> Result<(), Error>,
     ) -> Result<StageTimes, Error> {
         let threads = rayon::current_num_threads();
-        let batch_size = (BATCH_BYTES / self.clip().format().bytes()).clamp(2, 8 * threads);
+        let first = range.clone().next().unwrap_or(0);
+        // A batch holds the models of all its frames, so those that lie far apart come in fewer.
+        let step = range.clone().nth(1).map_or(1, |second| second - first);
+        let batch_size =
+            (BATCH_BYTES / self.clip().format().bytes()).min(8 * threads / step).max(2);
         let process = |(frame, background): (Arc<Frame>, ModelBlend)| {
             let started = Instant::now();
             let estimate = background.estimate(&frame);
@@ -66,8 +71,7 @@ impl Backgrounds {
         // Fitted before any frame is decoded ahead, as sampling may leave them all in memory. It is
         // held throughout, so that other callers' fits do not evict its models.
         let (mut spans, mut watch) = (SpanReader::default(), CameraWatch::default());
-        let mut background =
-            self.read_at(range.clone().next().unwrap_or(0), &mut spans, monitor)?;
+        let mut background = self.read_at(first, &mut spans, monitor)?;
         let mut reader = self.clip().reader()?.for_pass();
         std::thread::scope(|scope| {
             let (sender, frames) = sync_channel(batch_size);
