@@ -8,9 +8,9 @@ use super::picture::{enlarged, halved, rounded};
 use super::smooth::Smoother;
 use super::tuning::odds::{
     BLUR, BLUR_SHARE, CHROMA_WEIGHT, COLOUR_REACH, COLOUR_WEIGHT, EDGE_SHARE, FRINGE, LEAST_EXCESS,
-    LEAST_MOVING, LEAST_TOLERATED, MATCH_ODDS, MISMATCH_ODDS, MOST_NOISE, MOVING_ODDS,
+    LEAST_MOVING, LEAST_TOLERATED, MATCH_ODDS, MISMATCH_ODDS, MOST_NOISE, MOST_SHADE, MOVING_ODDS,
     NOISE_FACTOR, PRIOR, RARE_COLOUR, RESTING_EXCESS, RESTING_ODDS, SHADE_CHROMA, SHADE_DARKEST,
-    SHADE_DETAIL, SHADE_SHARE, SLOPE, SMALLEST_OBJECT, SOFT_FACTOR,
+    SHADE_DETAIL, SLOPE, SMALLEST_OBJECT, SOFT_FACTOR,
 };
 use crate::image::{Bounds, Grid, RleMask};
 use crate::simd::vectorised;
@@ -30,13 +30,18 @@ impl Evidence<'_> {
     /// Above 0 on objects, and below 0 elsewhere.
     pub fn odds(&self) -> Grid<f32> {
         let excess = self.excess();
-        let (own, smoother) = (self.own_odds(&excess), Smoother::along(self.frame));
+        let (mut own, smoother) = (self.own_odds(&excess), Smoother::along(self.frame));
         let mut odds = smoother.smoothed(own.clone());
         let objects = self.keep_objects(&mut odds, &excess);
         if objects.is_empty() {
             return odds;
         }
-        let mut odds = smoother.smoothed(self.with_colours(own, &objects));
+        let shade = self.shade(&objects);
+        for at in shade.runs().iter().flat_map(|run| run.span(own.width)) {
+            own.values[at] = own.values[at].min(flow_odds(self.moves.values[at]));
+        }
+        let lit = Vec::from_iter(objects.iter().map(|object| object.without(&shade)));
+        let mut odds = smoother.smoothed(self.with_colours(own, &lit));
         self.keep_objects(&mut odds, &excess);
         odds
     }
@@ -73,38 +78,32 @@ impl Evidence<'_> {
 
     /// What each pixel says by itself.
     fn own_odds(&self, excess: &Grid<f32>) -> Grid<f32> {
-        let length = excess.values.len();
-        let mut odds = excess.clone();
-        vectorised(
-            #[inline(always)]
-            || {
-                let [seen, empty] = [self.frame, &self.backdrop.channels]
-                    .map(|channels| channels.each_ref().map(|it| &it.values[..length]));
-                let (known, moves) =
-                    (&self.backdrop.known.values[..length], &self.moves.values[..length]);
-                let (luma, behind) = (&self.frame[0], &self.backdrop.channels[0]);
-                let lights =
-                    luma.zip(behind, |seen, empty| (seen + PEDESTAL) / (empty.max(0.0) + PEDESTAL));
-                // A shadow dims neighbouring pixels alike, and an object hides their detail.
-                let uneven = lights.zip(&lights.blurred(1), |light, around| (light - around).abs());
-                let detail = uneven.zip(behind, |uneven, empty| uneven * empty).blurred(1);
-                let (lights, detail) = (&lights.values[..length], &detail.values[..length]);
-                for (at, odds) in odds.values[..length].iter_mut().enumerate() {
-                    let light = lights[at];
-                    let tint = (seen[1][at] - light * empty[1][at]).abs()
-                        + (seen[2][at] - light * empty[2][at]).abs();
-                    let is_shade = (light > SHADE_DARKEST)
-                        & (light < 1.0)
-                        & (tint < SHADE_CHROMA)
-                        & (detail[at] < SHADE_DETAIL);
-                    let most = if is_shade { SHADE_SHARE * MISMATCH_ODDS } else { MISMATCH_ODDS };
-                    let differs = (SLOPE * (*odds - 1.0)).max(-MATCH_ODDS).min(most);
-                    let flow = MOVING_ODDS * moves[at].max(0.0) + RESTING_ODDS * moves[at].min(0.0);
-                    *odds = differs * known[at].min(1.0) + flow + PRIOR;
-                }
-            },
-        );
-        odds
+        let differs = excess.zip(&self.backdrop.known, |excess, known| {
+            (SLOPE * (excess - 1.0)).clamp(-MATCH_ODDS, MISMATCH_ODDS) * known.min(1.0)
+        });
+        differs.zip(self.moves, |differs, moves| differs + flow_odds(moves))
+    }
+
+    /// The objects' shadows: where the backdrop is dimmed, and keeps its colour and its detail. What
+    /// is mostly like that is a dark object on a plain ground.
+    fn shade(&self, objects: &[RleMask]) -> RleMask {
+        let (seen, empty) = (self.frame, &self.backdrop.channels);
+        let lights =
+            seen[0].zip(&empty[0], |seen, empty| (seen + PEDESTAL) / (empty.max(0.0) + PEDESTAL));
+        let uneven = lights.zip(&lights.blurred(1), |light, around| (light - around).abs());
+        let detail = uneven.zip(&empty[0], |uneven, empty| uneven * empty).blurred(1);
+        let is_shaded = |x: usize, y: usize| {
+            let (at, light) = ((x, y), lights[(x, y)]);
+            let tint = |channel: usize| (seen[channel][at] - light * empty[channel][at]).abs();
+            (SHADE_DARKEST..1.0).contains(&light)
+                && tint(1) + tint(2) < SHADE_CHROMA
+                && detail[at] < SHADE_DETAIL
+        };
+        let shade_of = |object: &RleMask| {
+            Some(object.filtered(is_shaded))
+                .filter(|it| (it.area() as f32) < MOST_SHADE * object.area() as f32)
+        };
+        RleMask::union(&Vec::from_iter(objects.iter().filter_map(shade_of)))
     }
 
     /// Turns the odds against each part that is no object, and returns the others.
@@ -177,6 +176,11 @@ impl Evidence<'_> {
         }
         odds
     }
+}
+
+/// The odds of a pixel of which only the flow's verdict is known.
+fn flow_odds(moves: f32) -> f32 {
+    MOVING_ODDS * moves.max(0.0) + RESTING_ODDS * moves.min(0.0) + PRIOR
 }
 
 /// The range of levels around each pixel.

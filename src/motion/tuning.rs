@@ -127,7 +127,7 @@ pub mod odds {
     /// Levels of distance that are always tolerated.
     pub const LEAST_TOLERATED: f32 = 8.0;
     /// Factor on the usual distance nearby, which is added to that.
-    pub const NOISE_FACTOR: f32 = 2.0;
+    pub const NOISE_FACTOR: f32 = 1.6;
     /// Levels. No pixel adds more to the usual distance, so that objects do not raise it.
     pub const MOST_NOISE: f32 = 20.0;
     /// Share of an edge's height that is added too: a third of a pixel of misregistration.
@@ -156,8 +156,8 @@ pub mod odds {
     pub const SHADE_CHROMA: f32 = 6.0;
     /// Levels by which its fine detail may differ from the backdrop's, dimmed.
     pub const SHADE_DETAIL: f32 = 3.0;
-    /// Share of a mismatch's odds that a possible shadow gets.
-    pub const SHADE_SHARE: f32 = 0.05;
+    /// Share of an object and its shadow that the shadow can be.
+    pub const MOST_SHADE: f32 = 0.4;
 
     /// Pixels around an object from which its surroundings' colours are taken.
     pub const COLOUR_REACH: usize = 12;

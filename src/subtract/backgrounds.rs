@@ -1,17 +1,17 @@
 //! The backgrounds of a recording: one fit for each segment of time, made when it is first needed.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::blend::{ModelBlend, Origin, Still};
 use super::clip::load_model;
-use super::fitter::{Fitter, Survey, check_size, warn_of_other_depth};
+use super::fitter::{Fitter, check_size, warn_of_other_depth};
 pub use super::fitter::{SegmentFit, Use};
-use super::kept::Kept;
-use super::moving::{Span, SpanReader, Tour};
+use super::made::{Held, Made, Need};
+use super::moving::SpanReader;
 use super::settings::{Camera, FitSettings, Settings};
+use super::survey::Survey;
 use super::{Clip, Error, budget};
-use crate::background::{Model, Stabilize};
+use crate::background::Stabilize;
 use crate::media::Timeline;
 use crate::progress::Monitor;
 
@@ -28,62 +28,6 @@ pub struct Backgrounds {
     made: Mutex<Made>,
     /// For callers that have none of their own.
     span_reader: Mutex<SpanReader>,
-}
-
-/// A segment, and the number of a stretch in it. If the camera is still, that is 0.
-type Stretch = (usize, usize);
-
-#[derive(Default)]
-struct Made {
-    models: Kept<Stretch, Model>,
-    /// By segment.
-    tours: Kept<usize, Tour>,
-    /// By segment and first frame.
-    spans: Kept<(usize, usize), Span>,
-    /// The segments that have no tour.
-    still: BTreeSet<usize>,
-    /// By segment and first frame.
-    fits: BTreeMap<(usize, usize), SegmentFit>,
-    /// Counts repeated fits of a segment too.
-    #[cfg(test)]
-    fits_made: usize,
-}
-
-/// The next thing to make for a frame's background, in a segment.
-enum Need {
-    Survey,
-    Rest(Arc<Tour>),
-    Span(Arc<Tour>),
-}
-
-/// Keeps what was made for a frame in memory until the rest is.
-type Held = Arc<dyn Send + Sync>;
-
-impl Made {
-    /// `None` if the camera is still throughout the segment.
-    fn tour(&self, segment: usize) -> Result<Option<Arc<Tour>>, (usize, Need)> {
-        match self.still.contains(&segment) {
-            true => Ok(None),
-            false => self.tours.get(&segment).map(Some).ok_or((segment, Need::Survey)),
-        }
-    }
-
-    /// `None` if the camera moves at that frame.
-    fn model(&self, segment: usize, index: usize) -> Result<Option<Arc<Model>>, (usize, Need)> {
-        let (stretch, need) = match self.tour(segment)? {
-            None => (0, Need::Survey),
-            Some(tour) if tour.stretches[tour.stretch_at(index)].moves => return Ok(None),
-            Some(tour) => (tour.stretch_at(index), Need::Rest(tour)),
-        };
-        self.models.get(&(segment, stretch)).map(Some).ok_or((segment, need))
-    }
-
-    fn insert(&mut self, stretch: Stretch, first: usize, model: Model, fit: SegmentFit) -> Held {
-        #[cfg(test)]
-        (self.fits_made += 1);
-        self.fits.insert((stretch.0, first), fit);
-        self.models.insert(stretch, model)
-    }
 }
 
 impl Settings {
@@ -213,7 +157,11 @@ impl Backgrounds {
     /// A stand-in from a few frames around `index`, to show until the real fit is done.
     #[cfg(feature = "gui")]
     pub fn rough(&self, index: usize, monitor: &dyn Monitor) -> Result<ModelBlend, Error> {
-        let Some(fitter) = &self.fitter else { return self.at(index, monitor) };
+        // A still stand-in would flood a moving camera's mask, and a span is as quick to make.
+        let moves = matches!(self.look_up(index), Err((_, Need::Span(_))));
+        let Some(fitter) = self.fitter.as_ref().filter(|_| !moves) else {
+            return self.at(index, monitor);
+        };
         let model = fitter.rough(&self.clip, index, monitor)?.into();
         Ok(ModelBlend(Origin::Still(Still {
             model,

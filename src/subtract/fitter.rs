@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::clip::{FEWEST_SEEN, Keep, bytes_of};
-use super::moving::{Tour, Watch};
+use super::moving::Watch;
 use super::plan::Plan;
 use super::settings::{Camera, FitSettings};
 use super::{Clip, Error, Settings, budget};
@@ -37,14 +37,8 @@ pub struct SegmentFit {
     pub summary: FitSummary,
 }
 
-/// What a segment turns out to be.
-pub enum Survey {
-    Still(Model, SegmentFit),
-    Moving(Box<Tour>, Vec<(usize, SegmentFit)>),
-}
-
 /// The context frames that all segments share, by index.
-type Context = HashMap<usize, Arc<Frame>>;
+pub type Context = HashMap<usize, Arc<Frame>>;
 
 pub struct Fitter {
     /// The footage to learn from.
@@ -54,7 +48,7 @@ pub struct Fitter {
     /// The latest models stay in memory though nobody holds them: two to blend, or a few more to
     /// scrub among.
     pub models_kept: usize,
-    settings: FitSettings,
+    pub(super) settings: FitSettings,
     /// Whether to keep every frame while sampling, so that the clip is decoded only once.
     keeps_all: bool,
     keeps_context: bool,
@@ -205,52 +199,7 @@ impl Fitter {
         Err(Error::CANCELLED)
     }
 
-    /// Samples a segment, and fits it or, if the camera moves, follows that.
-    pub fn survey(
-        &self,
-        segment: usize,
-        kept: &mut Context,
-        monitor: &dyn Monitor,
-    ) -> Result<Survey, Error> {
-        let (started, frames) = (Instant::now(), self.plan.frames_of(segment));
-        let (is_forced, context) =
-            (self.settings.camera == Camera::Moving, self.plan.context_of(segment));
-        let mut watch = Watch::new(frames.clone(), self.settings.may_follow() && !is_forced);
-        let mut sample = self.sample(frames.clone(), &context, &mut watch, kept, monitor)?;
-        if is_forced || watch.suspects() {
-            let reduction = sample.reduction();
-            // The memory is needed for the camera's key frames.
-            drop(sample);
-            if let Some(tour) =
-                Tour::follow(&self.clip, frames.clone(), reduction, is_forced, monitor)?
-            {
-                let fits = self.fits_of(&tour, started);
-                return Ok(Survey::Moving(tour.into(), fits));
-            }
-            sample = self.sample(frames, &context, &mut Watch::default(), kept, monitor)?;
-        }
-        let (model, fit) = self.fit(sample, self.plan.times_of(segment), started, monitor)?;
-        Ok(Survey::Still(model, fit))
-    }
-
-    /// Fits a stretch in which a moving camera rests. Other frames show other views, so it has no
-    /// context.
-    pub fn fit_rest(
-        &self,
-        frames: Range<usize>,
-        kept: &mut Context,
-        monitor: &dyn Monitor,
-    ) -> Result<(Model, SegmentFit), Error> {
-        let (started, times) = (Instant::now(), self.plan.times_in(&frames));
-        self.fit(
-            self.sample(frames, &[], &mut Watch::default(), kept, monitor)?,
-            times,
-            started,
-            monitor,
-        )
-    }
-
-    fn fit(
+    pub(super) fn fit(
         &self,
         sample: FrameSample,
         segment_s: Range<f64>,
@@ -266,27 +215,6 @@ impl Fitter {
         let Fit { model, summary } = fit(sample, &options, monitor)?;
         let model = if is_frozen { model.frozen() } else { model };
         Ok((model, SegmentFit { start_s, end_s, sample_seconds, summary }))
-    }
-
-    /// The figures of each stretch in which the camera moves, by its first frame.
-    fn fits_of(&self, tour: &Tour, started: Instant) -> Vec<(usize, SegmentFit)> {
-        let moving =
-            Vec::from_iter(tour.stretches.iter().filter(|it| it.moves).map(|it| &it.frames));
-        let sample_seconds = started.elapsed().as_secs_f64() / moving.len() as f64;
-        let fit_of = |frames: &Range<usize>| {
-            let Range { start: start_s, end: end_s } = self.plan.times_in(frames);
-            let aligned = frames.clone().filter(|&index| !tour.route.is_lost(index)).count();
-            (
-                frames.start,
-                SegmentFit {
-                    start_s,
-                    end_s,
-                    sample_seconds,
-                    summary: FitSummary::moving(tour.keys.len(), aligned),
-                },
-            )
-        };
-        moving.into_iter().map(fit_of).collect()
     }
 
     /// A quick fit of rank 1 to a few frames of `input` from `index` on.
@@ -317,7 +245,7 @@ impl Fitter {
         Ok(fit(sample, &options, monitor)?.model)
     }
 
-    fn sample(
+    pub(super) fn sample(
         &self,
         frames: Range<usize>,
         context: &[usize],

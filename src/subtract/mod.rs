@@ -12,11 +12,13 @@ mod frames;
 mod heap;
 mod job;
 mod kept;
+mod made;
 mod moving;
 pub mod pictures;
 mod plan;
 mod recording;
 pub mod settings;
+mod survey;
 #[cfg(test)]
 mod tests;
 

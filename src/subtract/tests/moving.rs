@@ -48,6 +48,14 @@ fn an_object_that_the_camera_follows_is_foreground() {
 }
 
 #[test]
+fn a_plain_dark_object_is_not_taken_for_a_shadow() {
+    let path = [(0, 100., 80.), (59, 280., 80.)];
+    let dark = Actor::new(Figure::Ellipse, [50, 34], [55, 55, 55], &path);
+    let filmed = film(&Scene { actors: vec![dark], ..following() });
+    assert_within!(filmed.split("grey=true").least_found(0..60), 0.85..);
+}
+
+#[test]
 fn a_zoom_with_a_roll_and_a_change_of_exposure_is_followed() {
     let walker = person(&[(0, 200., 80.), (79, 270., 85.)]);
     let mut scene = touring(80, &[(0, 240., 1.), (79, 240., 1.8)], vec![walker]);
