@@ -154,6 +154,20 @@ impl Backgrounds {
         })
     }
 
+    /// The frame to make ready while playing from `index` towards `ahead`. Spans are short and few
+    /// are kept, so with a moving camera that is the next one's.
+    #[cfg(feature = "gui")]
+    pub fn next_to_make(&self, index: usize, ahead: usize) -> usize {
+        let tour = match self.look_up(index) {
+            Ok(ModelBlend(Origin::Moving(span))) => Arc::clone(&span.tour),
+            Ok(ModelBlend(Origin::Still(Still { tour: Some(tour), .. }))) => tour,
+            _ => return ahead,
+        };
+        let stretch = &tour.stretches[tour.stretch_at(index)];
+        let served = if stretch.moves { tour.span_at(index) } else { stretch.frames.clone() };
+        ahead.max(served.start.saturating_sub(1)).min(served.end)
+    }
+
     /// A stand-in from a few frames around `index`, to show until the real fit is done.
     #[cfg(feature = "gui")]
     pub fn rough(&self, index: usize, monitor: &dyn Monitor) -> Result<ModelBlend, Error> {

@@ -13,7 +13,7 @@ use super::moving::Watch;
 use super::plan::Plan;
 use super::settings::{Camera, FitSettings};
 use super::{Clip, Error, Settings, budget};
-use crate::background::{Fit, FitOptions, FitSummary, FrameSample, Model, fit};
+use crate::background::{Fit, FitOptions, FitSummary, FrameSample, Model, Stabilize, fit};
 use crate::image::{Format, Frame};
 use crate::media::ReadOptions;
 use crate::progress::Monitor;
@@ -64,7 +64,11 @@ impl FitSettings {
 
     /// Whether a moving camera is followed. Other settings ask for one still background.
     pub fn may_follow(&self) -> bool {
-        self.camera != Camera::Static && !self.plain && !self.is_frozen() && self.model.is_none()
+        let is_wanted = match self.camera {
+            Camera::Auto => self.stabilize != Stabilize::Off,
+            camera => camera == Camera::Moving,
+        };
+        is_wanted && !self.plain && !self.is_frozen() && self.model.is_none()
     }
 
     pub fn solve_options(&self) -> Result<SolveOptions, Error> {
@@ -238,7 +242,7 @@ impl Fitter {
             solve: SolveOptions { schedule: self.solve.schedule.clone(), ..SolveOptions::new(1) },
             rank: Some(1),
             plain: self.settings.plain,
-            stabilize: crate::background::Stabilize::Off,
+            stabilize: Stabilize::Off,
             absorb_after_s: None,
             segment_s: 0.0..0.0,
         };

@@ -44,7 +44,9 @@ fn an_object_that_the_camera_follows_is_foreground() {
     assert_eq!(moving_frames(&split).len(), 60);
     assert_within!(split.f_measure(0..60), 0.88..);
     assert_within!(split.most_false(), ..0.005);
-    assert_eq!(moving_frames(&filmed.split("camera=static")), [0; 0]);
+    for options in ["camera=static", "stabilize=off"] {
+        assert_eq!(moving_frames(&filmed.split(options)), [0; 0]);
+    }
 }
 
 #[test]
