@@ -92,7 +92,7 @@ impl Follower {
 
     fn sees_a_move(&mut self, frame: &Arc<Frame>) -> bool {
         self.watched += 1;
-        if self.watched % CLOSE_GAP == 1 {
+        if self.lookout.wish().map_or(self.watched % CLOSE_GAP == 1, |wish| wish <= frame.index) {
             self.lookout.see(frame);
         }
         let moves = self.watched > FIRST_SUSPICION && self.lookout.travel.is_steady();

@@ -10,7 +10,8 @@ use super::reduction::Reduction;
 use super::tiles::Tiles;
 use super::travel::Travel;
 use super::tuning::lookout::{
-    CLOSE_GAP, LEAST_COVER, LEAST_SUPPORT, MOST_WISHES, PIXELS, SHORTEST_STEP,
+    CLOSE_GAP, FAST_STEP, LEAST_COVER, LEAST_SUPPORT, MOST_ASKINGS, MOST_WISHES, PIXELS,
+    SHORTEST_STEP,
 };
 use crate::image::{Frame, Grid};
 
@@ -19,9 +20,7 @@ pub struct Lookout {
     reduction: Reduction,
     anchor: Option<Anchor>,
     pub(super) travel: Travel,
-    /// The latest frames in a row that could not be registered.
-    unknown: usize,
-    /// Frames that it has asked for, in all and since the last that it did not.
+    /// The times that it has asked for closer frames, and the frames that it got the last time.
     asked: (usize, usize),
     /// The frame that it asks for.
     wish: Option<usize>,
@@ -40,7 +39,7 @@ impl Lookout {
     pub fn new(reduction: Reduction) -> Self {
         let reduction = reduction.to_at_most(PIXELS);
         let travel = Travel::new(reduction.extent());
-        Self { reduction, anchor: None, travel, unknown: 0, asked: (0, 0), wish: None }
+        Self { reduction, anchor: None, travel, asked: (0, 0), wish: None }
     }
 
     /// Whether the frames so far are reason to follow the camera frame by frame.
@@ -49,7 +48,7 @@ impl Lookout {
     }
 
     pub(super) fn restart(&mut self) {
-        self.anchor = None;
+        (self.anchor, self.asked, self.wish) = Default::default();
         self.travel.restart();
     }
 
@@ -60,36 +59,50 @@ impl Lookout {
 
     /// Frames come in order.
     pub fn see(&mut self, frame: &Arc<Frame>) {
-        let was_wished = self.wish.take() == Some(frame.index);
+        let was_wished = self.wish.take().is_some_and(|wish| wish == frame.index);
+        let travel = self.measure(frame, was_wished);
+        let gap = match travel {
+            None if !was_wished && self.asked.0 < MOST_ASKINGS => {
+                self.asked = (self.asked.0 + 1, 0);
+                1
+            }
+            Some(travel)
+                if was_wished
+                    && self.asked.1 < MOST_WISHES
+                    && (travel > 0.0 || self.asked.1 == 0) =>
+            {
+                self.asked.1 += 1;
+                if travel > FAST_STEP { 1 } else { CLOSE_GAP }
+            }
+            _ => return,
+        };
+        self.wish = Some(frame.index + gap);
+    }
+
+    /// The frame's travel from the anchor, if that can be told.
+    fn measure(&mut self, frame: &Arc<Frame>, was_wished: bool) -> Option<f64> {
         let tiles = Tiles::of(&self.reduction, &frame.planes);
-        if self.anchor.as_ref().is_some_and(|anchor| anchor.tiles.are_in_place(&tiles)) {
-            self.unknown = 0;
-            return;
-        }
         let Some(anchor) = &mut self.anchor else {
             self.anchor = Some(Anchor { frame: Arc::clone(frame), tiles, luma: None });
-            return;
+            return Some(0.0);
         };
-        let is_distant = frame.index.abs_diff(anchor.frame.index) > 2 * CLOSE_GAP;
+        if anchor.tiles.are_in_place(&tiles) {
+            return Some(0.0);
+        }
+        let is_distant = was_wished || frame.index.abs_diff(anchor.frame.index) > 2 * CLOSE_GAP;
         let luma = self.reduction.channel(&frame.planes, 0);
         let before =
             anchor.luma.get_or_insert_with(|| self.reduction.channel(&anchor.frame.planes, 0));
         let step = Template::new(&luma).and_then(|template| step(&template, before, is_distant));
+        let travel = step.map(|step| step.travel(self.reduction.extent()));
         // Errors in steps this small would add up, so the anchor stays.
-        if step.is_some_and(|step| step.travel(self.reduction.extent()) < SHORTEST_STEP) {
-            (anchor.tiles, self.unknown) = (tiles, 0);
-            return;
+        if travel.is_some_and(|travel| travel < SHORTEST_STEP) {
+            anchor.tiles = tiles;
+            return Some(0.0);
         }
         *anchor = Anchor { frame: Arc::clone(frame), tiles, luma: Some(luma) };
         self.travel.push(step);
-        self.unknown = if step.is_some() { 0 } else { self.unknown + 1 };
-
-        let (all, in_row) =
-            if was_wished { (self.asked.0 + 1, self.asked.1 + 1) } else { (self.asked.0, 0) };
-        let is_curious = if was_wished { step.is_some() } else { is_distant && self.unknown >= 2 };
-        self.asked = (all, in_row);
-        self.wish = (is_curious && all < MOST_WISHES && in_row < MOST_WISHES / 4)
-            .then_some(frame.index + CLOSE_GAP);
+        travel
     }
 }
 

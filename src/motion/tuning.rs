@@ -226,10 +226,14 @@ pub mod lookout {
     pub const LEAST_COVER: f32 = 0.25;
     /// Travel. Bands of light and passing objects can feign a shorter step.
     pub const SHORTEST_STEP: f64 = 0.004;
-    /// Frames between two that any camera's motion lets be registered.
+    /// Frames between two that all but a fast camera's motion lets be registered.
     pub const CLOSE_GAP: usize = 3;
-    /// Frames that it asks for beyond the sample, in all.
-    pub const MOST_WISHES: usize = 32;
+    /// Travel of a step after which it asks for the very next frame instead.
+    pub const FAST_STEP: f64 = 0.02;
+    /// Times that it asks for closer frames. In a crowd, each time is in vain.
+    pub const MOST_ASKINGS: usize = 4;
+    /// Frames that it asks for in a row.
+    pub const MOST_WISHES: usize = 8;
 }
 
 /// Telling a move from a shake.

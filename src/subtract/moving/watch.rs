@@ -41,11 +41,11 @@ impl Watch {
         let new = || Lookout::new(reduction_for(&frame.planes.format, &frame.planes.samples).0);
         let lookout = self.lookout.get_or_insert_with(new);
         lookout.see(frame);
-        self.frames.start = frame.index + self.gap;
         while let Some(wish) = lookout.wish().filter(|&wish| wish < next.unwrap_or(self.frames.end))
         {
             lookout.see(&read(wish)?);
         }
+        self.frames.start = lookout.wish().unwrap_or(frame.index + self.gap);
         Ok(())
     }
 

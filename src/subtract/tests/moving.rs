@@ -50,6 +50,12 @@ fn an_object_that_the_camera_follows_is_foreground() {
 }
 
 #[test]
+fn a_pan_too_fast_for_frames_that_are_four_apart_is_found() {
+    let filmed = film(&touring(20, &[(0, 85., 1.), (19, 395., 1.)], Vec::new()));
+    assert_eq!(moving_frames(&filmed.split("")).len(), 20);
+}
+
+#[test]
 fn a_plain_dark_object_is_not_taken_for_a_shadow() {
     let path = [(0, 100., 80.), (59, 280., 80.)];
     let dark = Actor::new(Figure::Ellipse, [50, 34], [55, 55, 55], &path);
