@@ -267,6 +267,17 @@ fn an_individual_is_held_through_a_long_absence_and_found_again_anywhere() {
 }
 
 #[test]
+fn the_individual_is_found_after_a_hand_has_left() {
+    let scene = |t: f64| match t as usize {
+        ..30 => vec![Spot { radii: [45.0, 30.0], ..animal(60.0, 35.0) }],
+        _ => vec![animal(220.0 - 2.0 * t, 105.0)],
+    };
+    let tracks = Run::new(&counted(Some(1))).film(90, scene);
+    let later = Track { first: 55, points: tracks[0].points[55..].into() };
+    assert!(later.worst_error(|t| scene(t)[0]) < 0.5);
+}
+
+#[test]
 fn each_well_keeps_its_own_count_though_neighbours_touch() {
     let well = |name, left: f64| {
         let corners = [[left, 0.0], [left + 100.0, 0.0], [left + 100.0, 120.0], [left, 120.0]];

@@ -31,9 +31,12 @@ pub struct Body {
     pub parent: Option<usize>,
 }
 
-/// Frames in a row in which a body was in each state.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Lately {
+    /// When it was last alone: whether it was all in view, or going behind something.
+    was_in_view: bool,
+    is_behind: bool,
+    /// The others are frames in a row.
     pub hidden: usize,
     pub in_parts: usize,
     /// In a blob with a body that was alone for longer, or is far larger.
@@ -96,16 +99,18 @@ impl Body {
         let between_boxes = (offset.abs() - slack).sup(&Point::zeros()).norm_squared();
         let to_cells = blob.cells.iter().map(|cell| (cell.at - centre).norm_squared());
         let likeness = (area / blob.shape.area).min(blob.shape.area / area);
-        let square = (between_boxes + to_cells.fold(f32::MAX, f32::min)) / 2.0
-            + CENTRE_WEIGHT * (likeness * offset).norm_squared();
+        // The centre of a partly hidden body need not lie in what is seen of it.
+        let to_blob = to_cells.fold(f32::MAX, f32::min) * (blob.shape.area / area).min(1.0);
+        let square =
+            (between_boxes + to_blob) / 2.0 + CENTRE_WEIGHT * (likeness * offset).norm_squared();
         let variance = self.uncertainty().powi(2);
         surprise(square, variance) + VAGUENESS_COST * (variance / self.least_variance()).ln()
     }
 
     /// It was found alone, in so many `parts`. Returns its mark, which lacks only the object.
     pub fn see_alone(&mut self, seen: &Shape, look: Look, parts: usize, frame: usize) -> Mark {
-        let visible = seen.area / self.usual_area;
-        let is_resized = visible < SHRUNK || seen.area > GROWN * self.shape.area;
+        let (visible, is_covered) = (seen.area / self.usual_area, self.is_covered(seen));
+        let is_resized = is_covered || visible < SHRUNK || seen.area > GROWN * self.shape.area;
         let error = match is_resized && self.found > 0 {
             // When a part is covered or comes into view, the centre moves and the body does not.
             true => self.outline.shift_to_nest(&seen.bounds),
@@ -114,37 +119,47 @@ impl Body {
         let is_break = visible > BREAK_AREA || error.norm() > BREAK_ERROR * self.uncertainty();
         self.steer(error, 1.0);
         self.alone += 1;
-        let is_covered = self.resize(seen) && visible <= PARTLY_SEEN && !self.is_at_edge;
-        if self.found == 1 || parts == 1 && (visible > PARTLY_SEEN || self.found == 2) {
+        self.resize(seen, parts, is_covered);
+        let is_in_view = visible > if is_covered { NEARLY_ALL } else { PARTLY_SEEN };
+        if self.found == 1 || parts == 1 && (is_in_view || self.found == 2) {
             self.shape = *seen;
         } else {
             self.shape.scale((self.usual_area / self.shape.area).min(1.0));
         }
         let look = Some(look).filter(|_| visible * BREAK_AREA > 1.0);
         self.memory = look.iter().fold(self.memory, Memory::with);
+
+        // Cover comes on by degrees. What goes at once was something else, such as a reflection.
+        let is_gradual = self.lately.is_behind || visible > GRADUAL && self.lately.was_in_view;
+        let is_behind = is_covered && !is_in_view && is_gradual && !self.is_at_edge;
         let in_parts = if parts > 1 { self.lately.in_parts + 1 } else { 0 };
-        self.lately = Lately { in_parts, ..Lately::default() };
-        let Shape { centre, bounds, .. } = if is_covered { self.shape } else { *seen };
+        self.lately = Lately { in_parts, is_behind, was_in_view: is_in_view, ..Lately::default() };
+        let Shape { centre, bounds, .. } =
+            if is_behind && visible < PARTLY_SEEN { self.shape } else { *seen };
         Mark { centre, bounds, area: seen.area, look, is_break, ..self.mark(frame) }
     }
 
-    /// Follows a change of size: quickly, unless one side has shrunk more than the other. Returns
-    /// whether it has, which says that the body is partly covered.
-    fn resize(&mut self, seen: &Shape) -> bool {
-        let size = seen.bounds.size();
-        let shares = size.component_div(&self.outline.size());
-        let is_covered =
-            seen.area < self.usual_area && shares.max() > EVEN_SHRINKING * shares.min();
-        let (area_rate, outline_rate) = if is_covered {
-            (COVERED_AREA_RATE, COVERED_OUTLINE_RATE)
-        } else {
-            (AREA_RATE, AREA_RATE)
-        };
-        self.usual_area += (seen.area - self.usual_area) * area_rate.max(1.0 / self.alone as f32);
+    /// Whether it has shrunk from one side, and not evenly, as it would by receding.
+    fn is_covered(&self, seen: &Shape) -> bool {
+        let lost = seen.bounds.size().component_div(&self.outline.size()).map(|kept| 1.0 - kept);
+        seen.area < self.usual_area && lost.max() > UNEVEN * lost.min().abs() + LEAST_COVERED
+            || self.lately.is_behind && seen.area < PARTLY_SEEN * self.usual_area
+    }
+
+    /// Follows a change of size: slowly, if it is only covered.
+    fn resize(&mut self, seen: &Shape, parts: usize, is_covered: bool) {
+        let [area_rate, outline_rate] =
+            if is_covered { [COVERED_AREA_RATE, COVERED_OUTLINE_RATE] } else { [AREA_RATE; 2] };
+        // Parts that drift apart must not stretch it, or they would never count as two bodies.
+        let growth =
+            if parts > 1 { (seen.area / self.usual_area).max(STRETCH) } else { f32::INFINITY };
+        let size = seen.bounds.size().inf(&(growth * self.outline.size()));
         let size = self.outline.size().lerp(&size, outline_rate).sup(&size);
         let outline = Rect::around(self.outline.middle(), size);
         self.outline = outline.shifted(outline.shift_to_nest(&seen.bounds));
-        is_covered
+        // The less that is seen of it, the less that says about its size.
+        let area_rate = area_rate * (seen.area / self.usual_area).min(1.0);
+        self.usual_area += (seen.area - self.usual_area) * area_rate.max(1.0 / self.alone as f32);
     }
 
     /// It was found among others, with this shape.

@@ -1,7 +1,7 @@
 //! A frame's objects, in the form that tracking needs.
 
 use super::geometry::{Point, Rect};
-use super::shape::{Cell, Colour, Shape};
+use super::shape::{Cell, Colour, Shape, contrast_of};
 use super::tuning::detect::*;
 use super::{MAX_OBJECTS, TrackSettings};
 use crate::background::{Estimate, Levels};
@@ -114,25 +114,31 @@ impl Detector {
 
     fn cells(&self, object: &RleMask, frame: &Planes, estimate: &Estimate) -> Vec<Cell> {
         let side = ((object.area() as f32).cbrt() * CELL_SIDE).round().max(1.0) as i32;
-        let squares = squares(object, side);
-        let depths = depths(&squares.map(|square| square.pixels as f32 / (side * side) as f32));
-        let (scale, pixel_area) = (self.scale(), self.scale().product());
-        let filled = squares.values.iter().zip(depths.values).filter(|(it, _)| it.pixels > 0);
-        let cell = |(square, depth): (&Square, f32)| {
-            let at =
-                Point::from(square.doubled_sum.map(|sum| sum as f32)) / (2 * square.pixels) as f32;
+        let (squares, scale) = (squares(object, side), self.scale());
+        let (mut cells, mut places) = (Vec::with_capacity(squares.values.len()), Vec::new());
+        for (place, square) in squares.values.iter().enumerate().filter(|it| it.1.pixels > 0) {
+            let doubled = Point::from(square.doubled_sum.map(|sum| sum as f32));
+            let at = doubled / (2 * square.pixels) as f32;
             let [colour, ground] =
                 [frame, &estimate.background].map(|it| colour_at(it, at, &estimate.levels));
-            let discount = if could_be_shadow(colour, ground) { SHADOW_CONTRAST } else { 1.0 };
-            Cell {
-                at: at.component_mul(&scale),
-                area: square.pixels as f32 * pixel_area,
-                depth: depth * side as f32 * pixel_area.sqrt(),
-                contrast: discount * (colour - ground).norm(),
-                colour,
-            }
-        };
-        filled.map(cell).collect()
+            let is_shade = could_be_shadow(colour, ground);
+            let contrast = (colour - ground).norm() * if is_shade { SHADOW_CONTRAST } else { 1.0 };
+            let (at, area) = (at.component_mul(&scale), square.pixels as f32 * scale.product());
+            cells.push(Cell { at, area, depth: 0.0, contrast, colour });
+            places.push((place, is_shade));
+        }
+
+        // A shadow beside a body must not make that side seem thicker.
+        let (contrast, mut solidity) = (contrast_of(&cells), squares.map(|_| 1.0));
+        for (cell, &(place, _)) in cells.iter().zip(&places).filter(|it| it.1.1) {
+            solidity.values[place] = cell.solidity(contrast);
+        }
+        let depths = depths(&squares.map(|it| it.pixels as f32 / (side * side) as f32), &solidity);
+        let unit = side as f32 * scale.product().sqrt();
+        for (cell, (place, _)) in cells.iter_mut().zip(places) {
+            cell.depth = depths.values[place] * unit;
+        }
+        cells
     }
 }
 
@@ -169,13 +175,15 @@ fn squares(object: &RleMask, side: i32) -> Grid<Square> {
 }
 
 /// The distance from each square's middle to the outside, in squares: a chamfer transform in which
-/// a square is as wide as it is full.
-fn depths(fullness: &Grid<f32>) -> Grid<f32> {
+/// a square is as wide as it is full, and passes on only its `solidity` of the depth beside it.
+fn depths(fullness: &Grid<f32>, solidity: &Grid<f32>) -> Grid<f32> {
     let mut depths = fullness.map(|full| if full > 0.0 { f32::MAX } else { 0.0 });
     let mut relax = |at: usize, step: isize| {
         let full = fullness.values[at];
         if full > 0.0 {
-            let near = |offset: isize| depths.values[at.wrapping_add_signed(step * offset)];
+            let near = |offset: isize| {
+                solidity.values[at] * depths.values[at.wrapping_add_signed(step * offset)]
+            };
             let row = fullness.width as isize;
             let straight = near(1).min(near(row)) + full;
             let slanted = near(row - 1).min(near(row + 1)) + full * std::f32::consts::SQRT_2;

@@ -1,11 +1,12 @@
 //! Follows the bodies of one arena from each frame to the next, and leaves their trails.
 
 use super::body::Body;
+use super::census::{Census, Typical};
 use super::detect::Blob;
 use super::geometry::Rect;
 use super::look::Look;
 use super::parts::{Origin, origins, trace_back};
-use super::seat::{Census, Typical, seat};
+use super::seat::seat;
 use super::shape::{Cell, Shape};
 use super::share::{share, slices};
 use super::trail::{Mark, Trail, Trails};
@@ -40,8 +41,7 @@ struct Group {
 impl Follower {
     /// With a `count`, so many bodies are born, and none ends.
     pub fn new(count: Option<usize>) -> Self {
-        let (typical_area, mass) = Default::default();
-        let census = count.map(|count| Census { count, mass });
+        let (census, typical_area) = (count.map(Census::new), Typical::default());
         Self { census, bodies: Vec::new(), born: 0, typical_area, trails: Trails::new() }
     }
 

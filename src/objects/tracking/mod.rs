@@ -3,7 +3,7 @@
 //! | stage | files | gives |
 //! |---|---|---|
 //! | on any thread, each object becomes a few hundred cells | `detect`, `shape` | *blobs* |
-//! | *bodies* are predicted, seated in blobs, and fitted where they share one | `follow`, `seat`, `parts`, `share`, `body` | *trails* |
+//! | *bodies* are predicted, seated in blobs, and fitted where they share one | `follow`, `seat`, `parts`, `share`, `body`, `census` | *trails* |
 //! | trails are cut where a body was not alone | `piece` | *pieces* |
 //! | pieces are linked by motion and looks, with later frames in view | `link`, `look`, `route`, `arena` | *tracks* |
 //!
@@ -12,6 +12,7 @@
 mod arena;
 mod assign;
 mod body;
+mod census;
 mod detect;
 mod follow;
 mod geometry;

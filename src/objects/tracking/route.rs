@@ -2,6 +2,7 @@
 
 use std::iter::once;
 
+use super::geometry::Point;
 use super::piece::Piece;
 use super::trail::Mark;
 use super::tuning::link::{GAP_COST, LEAP_COST};
@@ -25,7 +26,7 @@ impl Route {
         if entry.frame <= end.last.frame || earliest > latest + longest_gap + 1 {
             return None;
         }
-        let size = end.exit.size().max(entry.size());
+        let size = (end.exit.size() * entry.size()).sqrt();
         let is_found = |it: &(usize, &Mark)| it.0 == 0 || it.1.object.is_some();
         let lead_in = start.before.iter().chain([entry]).enumerate();
         let lead_in = lead_in.map(|(at, mark)| (start.before.len() - at, mark));
@@ -33,17 +34,23 @@ impl Route {
         let leap = |(after, from): (usize, &Mark)| {
             while lead_in.next_if(|it| it.1.frame <= from.frame).is_some() {}
             let &(before, to) = lead_in.peek()?;
-            let (frames, length) = (to.frame - from.frame, (to.centre - from.centre).norm());
-            let speed = from.velocity.norm().max(to.velocity.norm());
-            let excess = (length - speed * frames as f32).max(0.0) / size;
+            let (frames, way) = (to.frame - from.frame, to.centre - from.centre);
+            let excess = [from, to].map(|it| beyond_course(way, it.velocity * frames as f32));
+            let excess = (excess[0] + excess[1]) / 2.0 / size;
             let unseen = (frames - 1) as f32 / longest_gap as f32;
             // The last term only breaks ties.
-            let cost = LEAP_COST * excess * excess + GAP_COST * unseen + 0.01 * length / size;
+            let cost = LEAP_COST * excess * excess + GAP_COST * unseen + 0.01 * way.norm() / size;
             (unseen <= 1.0).then_some(Self { after, before, cost })
         };
         let lead_out = once(end.last).chain(end.after).enumerate().filter(is_found);
         lead_out.filter_map(leap).min_by(|a, b| a.cost.total_cmp(&b.cost))
     }
+}
+
+/// How far `way` is from any that a body could go by keeping its `course`, or stopping on it.
+fn beyond_course(way: Point, course: Point) -> f32 {
+    let share = way.dot(&course) / course.norm_squared().max(f32::MIN_POSITIVE);
+    (way - share.clamp(0.0, 1.0) * course).norm()
 }
 
 /// The marks of the chain of pieces that starts with `first`.

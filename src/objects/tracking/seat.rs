@@ -7,38 +7,10 @@ use std::ops::Range;
 
 use super::assign::{Offer, best_pairs};
 use super::body::Body;
+use super::census::Census;
 use super::detect::Blob;
 use super::geometry::meeting;
 use super::tuning::seat::*;
-
-/// The individuals of an arena in which bodies neither come nor go.
-#[derive(Debug, Clone, Copy)]
-pub struct Census {
-    pub count: usize,
-    pub mass: Typical,
-}
-
-impl Census {
-    pub fn see(&mut self, blobs: &[&Blob]) {
-        let mut masses: Vec<f32> = blobs.iter().map(|blob| blob.shape.mass).collect();
-        masses.sort_by(|a, b| b.total_cmp(a));
-        self.mass.see(masses.iter().take(self.count).sum::<f32>() / self.count as f32);
-    }
-}
-
-/// A slowly changing measure of the typical body. It is 0 until one is seen.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Typical(pub f32);
-
-impl Typical {
-    /// Zero, or no number, says that there is no body.
-    pub fn see(&mut self, value: f32) {
-        if value > 0.0 {
-            let rate = TYPICAL_RATES[usize::from(value < self.0)];
-            self.0 = if self.0 > 0.0 { self.0 * (value / self.0).powf(rate) } else { value };
-        }
-    }
-}
 
 struct Seating<'a> {
     bodies: &'a [Body],

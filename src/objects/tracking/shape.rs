@@ -26,12 +26,17 @@ impl Cell {
     /// Its say in the centre of a body. Thin parts and faint parts have little.
     pub fn weight(&self, body: &Shape) -> f32 {
         let thickness = (self.depth / (FULL_DEPTH * body.depth)).min(1.0);
-        self.area * self.solidity(body.contrast) * thickness * thickness
+        self.area * self.solidity(body.contrast) * thickness.powi(3)
     }
 
-    fn solidity(&self, body_contrast: f32) -> f32 {
+    pub fn solidity(&self, body_contrast: f32) -> f32 {
         (self.contrast / (FULL_CONTRAST * body_contrast)).clamp(0.1, 1.0).powi(2)
     }
+}
+
+/// That of the strong parts.
+pub fn contrast_of(cells: &[Cell]) -> f32 {
+    quantile(&mut Vec::from_iter(cells.iter().map(|cell| cell.contrast)), STRONG_SHARE).max(1.0)
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -44,7 +49,6 @@ pub struct Shape {
     pub mass: f32,
     /// That of its deepest solid cell.
     pub depth: f32,
-    /// That of its strong parts.
     pub contrast: f32,
     pub bounds: Rect,
 }
@@ -52,8 +56,7 @@ pub struct Shape {
 impl Shape {
     /// `cells` must not be empty.
     pub fn of(cells: &[Cell], bounds: Rect) -> Self {
-        let mut contrasts: Vec<_> = cells.iter().map(|cell| cell.contrast).collect();
-        let contrast = quantile(&mut contrasts, STRONG_SHARE).max(1.0);
+        let contrast = contrast_of(cells);
         let (centre, spread) = (bounds.middle(), Matrix2::zeros());
         let mut shape = Self { centre, spread, area: 0.0, mass: 0.0, depth: 0.0, contrast, bounds };
         for cell in cells {
@@ -92,6 +95,7 @@ impl Shape {
     pub fn scale(&mut self, factor: f32) {
         self.reshape(self.spread * factor);
         self.area *= factor;
+        self.mass *= factor;
         self.depth *= factor.sqrt();
     }
 

@@ -51,14 +51,21 @@ pub mod body {
     pub const COVERED_AREA_RATE: f32 = 0.1;
     /// The same for its outline, which must outlast the passage behind a pillar.
     pub const COVERED_OUTLINE_RATE: f32 = 0.03;
-    /// Factor by which width and height may shrink unlike each other, in a body that only recedes.
-    pub const EVEN_SHRINKING: f32 = 1.2;
+    /// A body is covered if one side has lost this share, besides so many times the other's change.
+    pub const LEAST_COVERED: f32 = 0.05;
+    pub const UNEVEN: f32 = 3.0;
+    /// Factor by which a body in several parts may lengthen in a frame, unless its area grows more.
+    pub const STRETCH: f32 = 1.02;
     /// Share of its usual area under which a body's centre no longer shows its motion.
     pub const SHRUNK: f32 = 0.9;
     /// Factor on its area in one frame, above which the same holds.
     pub const GROWN: f32 = 1.2;
     /// Share of its usual area under which what is seen does not replace its shape.
     pub const PARTLY_SEEN: f32 = 0.8;
+    /// The same if it is covered from one side.
+    pub const NEARLY_ALL: f32 = 0.93;
+    /// Share of its area that a body still shows in the first frame of going behind something.
+    pub const GRADUAL: f32 = 0.7;
     /// Factor in area, and errors of prediction, past which it may be another body.
     pub const BREAK_AREA: f32 = 1.5;
     pub const BREAK_ERROR: f32 = 4.0;
@@ -82,9 +89,18 @@ pub mod seat {
     pub const JUMP_DISTANCE: f32 = 0.1;
     /// The free seats that are offered to every individual in one frame.
     pub const FAR_SEATS: usize = 16;
-    /// Shares by which each frame raises and lowers the typical body. It falls slowly, so that
-    /// specks do not become typical while the bodies are hidden.
-    pub const TYPICAL_RATES: [f32; 2] = [0.1, 0.01];
+}
+
+/// Learning the typical body.
+pub mod census {
+    /// Shares by which each frame raises and lowers it. Bodies are often partly hidden.
+    pub const RISE_RATE: f32 = 0.05;
+    pub const FALL_RATE: f32 = 0.01;
+    /// Share of it under which a blob is taken for a speck.
+    pub const SPECK: f32 = 0.3;
+    /// Sizes: the way that shows a speck to be a body, and the longest step on it.
+    pub const TRAVEL: f32 = 2.0;
+    pub const LONGEST_STEP: f32 = 1.0;
 }
 
 /// Fitting several bodies to one blob.
@@ -115,7 +131,7 @@ pub mod follow {
     pub const PATIENCE_S: f64 = 1.0;
     pub const PATIENCE_FRAMES: (usize, usize) = (10, 60);
     /// Share of its speed that a hidden body keeps each frame.
-    pub const INERTIA: f32 = 0.95;
+    pub const INERTIA: f32 = 0.99;
     /// The same for a counted individual, which is more likely in a shelter than passing through.
     pub const COUNTED_INERTIA: f32 = 0.5;
     /// Share of a group's area. A body this large is measured as if it were alone.
