@@ -55,8 +55,11 @@ impl eframe::App for Timed {
             _ = self.timings.send(Timing { laid_out, drawn: started, passes, frames });
         }
         self.step = self.step.take().or_else(|| self.steps.try_recv().ok());
-        if let (Some(step), Document::Video(video)) = (&mut self.step, &mut self.window.document) {
-            step.act.take().into_iter().for_each(|act| act(&mut video.session));
+        if let (Some(step), Document::Video(video)) = (&mut self.step, &mut self.window.document)
+            && let Some(act) = step.act.take()
+        {
+            act(&mut video.session);
+            self.passes.clear();
         }
         self.window.show(ui);
         self.passes.push(started.elapsed());
@@ -119,7 +122,7 @@ impl Script {
         let result = self.step(|it| it.scan.set_all(false), Session::shows_the_result)?;
         let ms = |at: Instant| (at - started).as_millis() as u64;
 
-        let (mut laid_out, mut drawn) = (Vec::new(), Vec::new());
+        let (mut laid_out, mut drawn, mut at_once) = (Vec::new(), Vec::new(), 0);
         for change in 0..THRESHOLDS {
             // As between two moves of a slider.
             std::thread::sleep(Duration::from_millis(100));
@@ -128,6 +131,7 @@ impl Script {
             let timing = self.step(set, Session::shows_the_result)?;
             laid_out.push(timing.laid_out - asked);
             drawn.push(timing.drawn - asked);
+            at_once += usize::from(timing.passes.len() == 1);
         }
 
         let seeks = (1..=SEEKS).map(|step| self.visit(step, result.frames, 0));
@@ -152,6 +156,7 @@ impl Script {
             },
             "threshold_laid_out_ms": milliseconds(laid_out),
             "threshold_drawn_ms": milliseconds(drawn),
+            "thresholds_in_the_same_screen_frame": at_once,
             "ui_pass_during_solves_ms": milliseconds(passes.collect()),
             "seek_ms": milliseconds(seeks),
             "drag_ms": milliseconds(drags),

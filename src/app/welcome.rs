@@ -30,9 +30,7 @@ pub fn ui(ui: &mut Ui, shell: &mut Shell) {
 fn content_ui(ui: &mut Ui, shell: &mut Shell, zone_height: f32) {
     let queue = &mut shell.commands;
     ui.label(RichText::new("Backplate").size(30.0).strong());
-    ui.weak(
-        "Splits video into the scene and what moves in it, and tracks, counts and measures that.",
-    );
+    ui.weak("Finds what moves in a video, then tracks, counts and measures it.");
     ui.add_space(14.0);
     let zone = open_zone_ui(ui, zone_height, shell.takes_drops);
     Command::Choose(Purpose::Open).send_if_clicked(&zone, queue);

@@ -47,8 +47,10 @@ impl RecordDialog {
     pub fn ui(&mut self, ctx: &Context, camera: &mut Camera, shell: &mut Shell) {
         let outputs = self.outputs.as_mut().filter(|_| self.is_open);
         let Some((outputs, info)) = outputs.zip(camera.latest.info.clone()) else { return };
+        // Many streams state no rate, or a wrong one.
+        let fps = Some(camera.latest.figures.fps).filter(|&fps| fps > 0.0).unwrap_or(info.fps);
         let ended = (!camera.is_open()).then(|| "The source has ended.".into());
-        let (settings, frames) = (&mut camera.history.settings, (MINUTE_S * info.fps) as usize);
+        let (settings, frames) = (&mut camera.history.settings, (MINUTE_S * fps) as usize);
         let is_started = widgets::dialog(ctx, "Record", 700.0, |ui| {
             outputs.list_ui(ui, |output, name| {
                 output.estimated_bytes(name, &info.format, frames, settings.every)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::agreement::Masking;
 use crate::background::{Distances, FrameStatus};
 use crate::mask::Masker;
-use crate::subtract::SplitFrame;
+use crate::subtract::{ModelBlend, SplitFrame};
 
 #[derive(Debug, Clone, Default)]
 pub struct FrameFigures {
@@ -21,15 +21,15 @@ pub struct FrameFigures {
 }
 
 impl FrameFigures {
-    pub(super) fn of(parts: &SplitFrame, masker: &Masker, distances: Option<Distances>) -> Self {
+    pub(super) fn of(parts: &SplitFrame, background: &ModelBlend, masker: &Masker) -> Self {
         let (activity, estimate) = (masker.activity(&parts.mask), &parts.estimate);
         Self {
             fraction: activity[0].fraction as f32,
             objects: activity[0].objects as u32,
             active_regions: activity[1..].iter().map(|region| region.fraction > 0.0).collect(),
-            distances,
+            distances: background.distances(&parts.frame),
             status: estimate.status.clone(),
-            camera_moves: estimate.scene.is_some(),
+            camera_moves: background.still_model().is_none(),
         }
     }
 

@@ -1,30 +1,23 @@
 //! The answers that the scanned frames give: corrected tracks, crossings, the summary, events and
-//! maps. They come from the export's own code, and are tallied again at each change.
+//! maps. They come from the export's own code.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::sync::{Arc, OnceLock};
 
 use image::RgbImage;
 
-use super::Session;
 use super::activity::FrameFigures;
-use super::notices::Notices;
 use super::panes::MapView;
 use super::solution::Solution;
-use super::task::Task;
 use crate::background::StateLog;
 use crate::objects::{
     Corrections, Crossing, CrossingList, Event, EventList, HeatMap, Moment, Pair, Paths, Places,
-    Summary, SummaryRow, Swap, TrackFrame,
+    Sheet, Summary, SummaryRow, Swap, TrackFrame,
 };
 use crate::progress::Monitor;
 use crate::subtract::export::{empty_scene, heat_picture, paths_picture};
 use crate::subtract::{Error, Settings};
-
-/// While frames still come in, tallying rests this many times as long as it took.
-const REST_RATIO: u32 = 8;
 
 #[derive(Default)]
 pub struct Findings {
@@ -76,87 +69,30 @@ impl Settings {
     }
 }
 
-/// What the user has asked to see.
-#[derive(Clone, PartialEq)]
-struct Question {
-    settings: Settings,
-    map: Option<MapView>,
-}
+/// What the maps are drawn on. It is kept, as a long recording's first model is not.
+pub(super) type EmptyScene = Arc<OnceLock<(RgbImage, Sheet)>>;
 
 /// All that one tally reads.
-struct Evidence {
-    solution: Arc<Solution>,
-    marked: Range<usize>,
-    tracks: Vec<Arc<TrackFrame>>,
-    figures: Vec<Option<Arc<FrameFigures>>>,
-}
-
-#[derive(Default)]
-pub(super) struct Tally {
-    /// The latest question, with the activity's revision and the frames tracked by then.
-    asked: Option<(Question, (u64, usize))>,
-    task: Option<Task<(Findings, Duration)>>,
-    rests_until: Option<Instant>,
-    pub findings: Option<Arc<Findings>>,
-}
-
-impl Session {
-    /// They may lag a moment behind the settings, but are never those of other masks or tracks.
-    pub fn findings(&self) -> Option<&Arc<Findings>> {
-        self.tally.findings.as_ref()
-    }
-
-    /// Whether the findings are all that an export of the marked frames would write.
-    #[cfg(test)]
-    pub fn has_final_findings(&self) -> bool {
-        let is_current = self.tally.asked.as_ref().is_some_and(|(question, scanned)| {
-            question.settings == self.history.settings && *scanned == self.scanned()
-        });
-        let is_scanned = || self.marked().all(|index| self.activity.current(index).is_some());
-        is_current && self.tally.task.is_none() && self.tracks.share() == 1.0 && is_scanned()
-    }
-
-    fn scanned(&self) -> (u64, usize) {
-        (self.activity.revision, self.tracks.frames.len())
-    }
-
-    pub(super) fn advance_tally(&mut self, map: Option<MapView>, notices: &mut Notices) {
-        let (scanned, tally) = (self.scanned(), &mut self.tally);
-        if let Some((findings, time)) = notices.collect(&mut tally.task, drop) {
-            tally.findings = Some(findings.into());
-            tally.rests_until = Some(Instant::now() + REST_RATIO * time);
-        }
-        let question = Question { settings: self.history.settings.clone(), map };
-        let rest = tally.rests_until.and_then(|it| it.checked_duration_since(Instant::now()));
-        match (&tally.asked, rest) {
-            _ if tally.task.is_some() => return,
-            (Some((asked, then)), _) if *asked == question && *then == scanned => return,
-            (Some((asked, _)), Some(rest))
-                if *asked == question && self.scan.progress().is_some() =>
-            {
-                return self.ctx.request_repaint_after(rest);
-            }
-            _ => {}
-        }
-        let Some(solution) = self.solution().cloned() else { return };
-        let all = 0..solution.backgrounds.timeline().len();
-        let figures = all.map(|index| self.activity.current(index).cloned()).collect();
-        let (marked, tracks) = (self.marked(), self.tracks.frames.clone());
-        let evidence = Evidence { solution, marked, tracks, figures };
-        self.tally.asked = Some((question.clone(), scanned));
-        self.tally.task = Some(Task::spawn(&self.ctx, move |monitor| {
-            let started = Instant::now();
-            Ok((evidence.answer(question, monitor)?, started.elapsed()))
-        }));
-    }
+pub(super) struct Evidence {
+    pub solution: Arc<Solution>,
+    pub marked: Range<usize>,
+    pub tracks: Vec<Arc<TrackFrame>>,
+    /// For each marked frame.
+    pub figures: Vec<Option<Arc<FrameFigures>>>,
+    pub scene: EmptyScene,
 }
 
 impl Evidence {
-    fn answer(&self, question: Question, monitor: &dyn Monitor) -> Result<Findings, Error> {
-        let mut findings = Findings { settings: question.settings, ..Findings::default() };
+    pub fn answer(
+        &self,
+        settings: Settings,
+        map: Option<MapView>,
+        monitor: &dyn Monitor,
+    ) -> Result<Findings, Error> {
+        let mut findings = Findings { settings, ..Findings::default() };
         self.follow_frames(&mut findings);
         self.follow_tracks(&mut findings, monitor)?;
-        if let Some(view) = question.map.filter(|_| !self.tracks.is_empty()) {
+        if let Some(view) = map.filter(|_| !self.tracks.is_empty()) {
             findings.map = Some(self.map(view, &findings, monitor)?.into());
         }
         Ok(findings)
@@ -167,8 +103,11 @@ impl Evidence {
         let places = Places::new(&settings.mask.regions);
         findings.region_names = (0..places.count()).map(|it| places.name(it).into()).collect();
         let mut events = EventList::new(settings.results.events);
-        for index in self.marked.clone() {
-            let figures = self.figures[index].as_deref();
+        for (place, index) in self.marked.clone().enumerate() {
+            // A frame that is known only as it was looked at would make an event of its own.
+            let around = &self.figures[place.saturating_sub(1)..self.figures.len().min(place + 2)];
+            let is_alone = around.len() > 1 && around.iter().flatten().count() == 1;
+            let figures = self.figures[place].as_deref().filter(|_| !is_alone);
             let is_active = |region: usize| match region.checked_sub(1) {
                 Some(region) => figures.is_some_and(|it| it.active_regions[region]),
                 None => figures.is_some_and(|it| it.fraction > 0.0),
@@ -207,18 +146,24 @@ impl Evidence {
 
     fn map(&self, view: MapView, of: &Findings, monitor: &dyn Monitor) -> Result<RgbImage, Error> {
         let info = self.solution.clip().source().info();
-        let first = self.solution.backgrounds.at(self.marked.start, monitor)?;
-        let (scene, sheet) = empty_scene(&first, info)?;
+        let (scene, sheet) = match self.scene.get() {
+            Some(known) => known,
+            None => {
+                let first = self.solution.backgrounds.at(self.marked.start, monitor)?;
+                let scene = empty_scene(&first, info)?;
+                self.scene.get_or_init(|| scene)
+            }
+        };
         Ok(match view {
             MapView::Heat => {
-                let mut map = HeatMap::new(sheet, info.fps);
+                let mut map = HeatMap::new(*sheet, info.fps);
                 of.tracks.iter().for_each(|frame| map.push(frame));
-                heat_picture(&map, &scene, &of.settings)
+                heat_picture(&map, scene, &of.settings)
             }
             MapView::Paths => {
-                let mut paths = Paths::new(sheet);
+                let mut paths = Paths::new(*sheet);
                 of.tracks.iter().for_each(|frame| paths.push(frame));
-                paths_picture(&paths, &scene, &of.settings)
+                paths_picture(&paths, scene, &of.settings)
             }
         })
     }

@@ -42,15 +42,17 @@ impl History {
 }
 
 impl Settings {
-    /// Gives one setting its default. Regions are left alone.
+    /// Gives one setting its default. What was drawn or corrected is left alone.
     pub(crate) fn reset(&mut self, setting: &Setting) {
         let mut fresh = Self::default();
+        std::mem::swap(&mut fresh.mask.regions, &mut self.mask.regions);
+        std::mem::swap(&mut fresh.results.lines, &mut self.results.lines);
+        std::mem::swap(&mut fresh.results.swaps, &mut self.results.swaps);
         for other in SETTINGS.iter().filter(|other| other.key != setting.key) {
             for value in (other.get)(self) {
                 other.apply(&mut fresh, value.as_ref()).expect("a setting takes its own value");
             }
         }
-        fresh.mask.regions = std::mem::take(&mut self.mask.regions);
         *self = fresh;
     }
 

@@ -1,8 +1,8 @@
 //! An open recording in the window: its settings, and the workers that keep up with them.
 //!
-//! Nothing here waits or computes on the caller's thread. [`Session::advance`] collects what the
-//! workers have finished, compares it with what the settings and the playhead now call for, and
-//! starts or cancels work to close the gap.
+//! Nothing here computes on the caller's thread, or waits there for over a screen frame.
+//! [`Session::advance`] collects what the workers have finished, compares it with what the settings
+//! and the playhead now call for, and starts or cancels work to close the gap.
 
 mod activity;
 mod agreement;
@@ -12,11 +12,15 @@ mod findings;
 mod history;
 mod jobs;
 mod notices;
+mod painter;
 mod panes;
 mod scan;
+mod showing;
 mod solution;
+mod solving;
 mod split;
 mod stage;
+mod tally;
 mod task;
 mod tile;
 mod tracks;
@@ -37,6 +41,7 @@ pub use comparison::SolverRun;
 pub use findings::Findings;
 pub use history::History;
 pub use notices::{Notice, Notices, Severity};
+pub use painter::Shown;
 pub use panes::{CURRENT_COLOUR, DIFFERENCE_GAIN, ForegroundView, MapView, PINNED_COLOUR, Pane};
 pub use solution::{Solution, Stopped};
 pub use split::{Fitted, Quality, Split};
@@ -44,25 +49,22 @@ pub use stage::{Geometry, Stage};
 pub use task::{Progress, Task, Workers};
 pub use tile::{Tile, Viewport};
 pub use transport::{Transport, frame_at};
-pub use viewer::{PaneViews, Shown};
+pub use viewer::PaneViews;
 
 use crate::media::Timeline;
 use crate::objects::Swap;
 use crate::progress::{Iteration, Silent};
 use crate::subtract::{Clip, ModelBlend, Settings};
 use activity::FrameFigures;
-use findings::Tally;
-use notices::is_reindexed;
 use scan::Scan;
-use solution::{FitRequest, Fitting};
+use solution::Fitting;
 use split::Recipe;
+use tally::Tally;
 use tracks::Tracks;
-use viewer::{Identical, Recorded, Request, Subject, Viewer, quickest_near};
+use viewer::Viewer;
 
 /// Costly work starts once a setting, or the playhead, has been left alone for this long.
 const DEBOUNCE: Duration = Duration::from_millis(200);
-/// While playing, fits run this far ahead.
-const LOOK_AHEAD_S: f64 = 20.0;
 
 pub struct Session {
     ctx: Context,
@@ -244,6 +246,10 @@ impl Session {
         }
         let settings_rest = self.has_rested(self.seen.1);
         self.advance_preparing(settings_rest, notices);
+        // No other background can stand in for a moving camera's, so playing waits for it.
+        if self.camera_moves() && !self.is_fitted() && self.stopped().is_none() {
+            self.transport.wait();
+        }
         if let Some(timeline) = self.timeline.clone() {
             let due = self.transport.tick(Instant::now(), &timeline, &self.marked(), loops);
             due.inspect(|&due| self.ctx.request_repaint_after(due));
@@ -272,132 +278,5 @@ impl Session {
     fn has_rested(&self, since: Option<Instant>) -> bool {
         let left = since.and_then(|since| DEBOUNCE.checked_sub(since.elapsed()));
         left.inspect(|&left| self.ctx.request_repaint_after(left)).is_none()
-    }
-
-    /// Stops all work on the current solution, and keeps it to show until the next one is fitted.
-    fn retire(&mut self) {
-        let index = self.transport.index();
-        let retired = self.current.take().map(|current| current.solution);
-        self.previous = retired.filter(|it| it.is_fitted_at(index)).or(self.previous.take());
-        (self.preparing, self.stopped) = (None, None);
-    }
-
-    /// Going back to the previous or the pinned settings needs no new fit.
-    fn change_solution(&mut self) {
-        let pinned = self.pinned.iter().map(|(pinned, _)| &pinned.solution);
-        let suits =
-            |it: &&Arc<Solution>| it.settings.give_the_same_backgrounds(&self.history.settings);
-        let known = self.previous.iter().chain(pinned).find(suits).cloned();
-        self.retire();
-        if let Some(solution) = known {
-            self.clip = Some((solution.clip().clone(), solution.settings.clone()));
-            self.current = Some(Fitting::new(solution));
-        }
-    }
-
-    fn prepare(&mut self, clip: Option<Clip>) {
-        let (path, settings) = (self.path.clone(), self.history.settings.clone());
-        self.seen.0 = settings.clone();
-        self.preparing = Some(Task::spawn_in_parts(&self.ctx, move |monitor, outbox| {
-            monitor.progress("Opening", 0, None);
-            let clip = clip.map_or_else(|| Clip::open(&path, &settings, true), Ok)?;
-            outbox.show_now((clip.clone(), settings.clone()));
-            Ok(Solution::new(&clip, settings, monitor)?)
-        }));
-    }
-
-    fn advance_preparing(&mut self, settings_rest: bool, notices: &mut Notices) {
-        match notices.poll(&mut self.preparing, |opened| self.clip = Some(opened)) {
-            Some(Ok(solution)) => self.current = Some(Fitting::new(solution.into())),
-            Some(Err(error)) if !is_reindexed(&error) => {
-                self.stopped = Some(Stopped::Failed(format!("{error:#}")))
-            }
-            _ => {}
-        }
-        self.current.take_if(|current| current.solution.is_outdated());
-        self.previous.take_if(|previous| previous.is_outdated());
-        self.pinned.take_if(|(pinned, _)| pinned.solution.is_outdated());
-        if let Some(source) = self.clip().map(|clip| clip.source().clone()) {
-            self.timeline = source.try_timeline().or(self.timeline.take());
-            if let Some(damage) = source.damage() {
-                notices.warn(format!("{} is damaged: {damage}", self.path.display()));
-            }
-        }
-        if self.current.is_none()
-            && self.preparing.is_none()
-            && self.stopped.is_none()
-            && settings_rest
-        {
-            let suits =
-                |(_, its): &(Clip, Settings)| its.read_the_same_frames(&self.history.settings);
-            self.prepare(self.clip.clone().filter(suits).map(|(clip, _)| clip));
-        }
-    }
-
-    fn advance_fits(&mut self, views: &PaneViews, may_start: bool, notices: &mut Notices) {
-        let Some(timeline) = &self.timeline else { return };
-        let index = self.transport.index();
-        let ahead_s = timeline.time_s(index) + LOOK_AHEAD_S * self.transport.speed.signum();
-        let ahead = self.transport.is_playing().then(|| frame_at(timeline, ahead_s));
-        let wants_rough = self.previous.as_ref().is_none_or(|it| !it.is_fitted_at(index));
-        if let Some(current) = &mut self.current {
-            let request = FitRequest { index, ahead, wants_rough, may_start };
-            current.advance(&self.ctx, request, notices);
-        }
-        // Two fits at once would take twice the memory budget.
-        let may_start = may_start && self.is_fitted() && self.progress().is_none();
-        if let Some((pinned, _)) = self.pinned.as_mut().filter(|_| views.needs_pinned()) {
-            let request = FitRequest { index, ahead: None, wants_rough: false, may_start };
-            pinned.advance(&self.ctx, request, notices);
-            if let Some(Stopped::Failed(message)) = &pinned.stopped {
-                notices.warn(format!("the pinned result cannot be shown here: {message}"));
-            }
-        }
-    }
-
-    fn advance_viewer(&mut self, views: &PaneViews, notices: &mut Notices) {
-        self.take_shown(notices);
-        if self.request(views).is_some_and(|request| self.viewer.ask(request)) {
-            self.take_shown(notices);
-        }
-    }
-
-    fn take_shown(&mut self, notices: &mut Notices) {
-        match self.viewer.latest() {
-            Some(Ok(shown)) => self.shown = Some(shown),
-            Some(Err(error)) if is_reindexed(&error) => self.viewer.asked = None,
-            Some(Err(error)) => {
-                self.transport.pause();
-                notices.fail(error);
-            }
-            None => {}
-        }
-    }
-
-    /// The playhead's frame, with the best background that there is for it.
-    fn request(&self, views: &PaneViews) -> Option<Request> {
-        let index = match self.clip()?.source().try_timeline() {
-            Some(_) => quickest_near(self.clip()?, self.transport.index(), self.transport.slack),
-            // While the frames are counted, only the first can be read.
-            None => self.shown.is_none().then_some(0)?,
-        };
-        let recipe = |solution: &Arc<Solution>, background, quality, settings: &Settings| {
-            let (solution, mask) = (Arc::clone(solution), settings.mask.clone());
-            Some(Recipe { solution, background, quality, mask })
-        };
-        let fitted = |solution: &Arc<Solution>, quality, settings| {
-            recipe(solution, solution.backgrounds.ready_at(index)?, quality, settings)
-        };
-        let (own, settings) = (self.current.as_ref(), &self.history.settings);
-        let current = (own.and_then(|it| fitted(&it.solution, Quality::Final, settings)))
-            .or_else(|| fitted(self.previous.as_ref()?, Quality::Previous, settings))
-            .or_else(|| recipe(&own?.solution, own?.latest.clone()?, Quality::Rough, settings));
-        let pinned = self.pinned.as_ref().filter(|_| views.needs_pinned());
-        let pinned = pinned.and_then(|(it, its)| fitted(&it.solution, Quality::Final, its));
-        let clip = current.as_ref().map_or(self.clip()?, |it| it.solution.clip()).clone();
-        let is_playing = self.transport.is_playing();
-        let map = self.findings().and_then(|findings| findings.map.clone()).map(Identical);
-        let subject = Subject::Recorded(Recorded { clip, index, current, pinned, map }.into());
-        Some(Request { subject, views: views.clone(), is_playing })
     }
 }

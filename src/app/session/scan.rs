@@ -7,8 +7,8 @@ use std::time::Instant;
 use super::Session;
 use super::activity::FrameFigures;
 use super::agreement::Masking;
-use super::findings::Tally;
 use super::notices::{Notices, is_reindexed};
+use super::tally::Tally;
 use super::task::{Outbox, Progress, Task, lock};
 use super::tracks::{Basis, Pass};
 use crate::objects::{Detector, TrackSettings};
@@ -52,6 +52,14 @@ impl Session {
     pub fn will_scan(&self, frames: usize) -> bool {
         let pixels = self.clip().map_or(0, |clip| clip.format().pixels());
         self.scan.scans_all.unwrap_or(frames as f64 * pixels as f64 <= SHORT_RECORDING)
+    }
+
+    /// The share of the marked frames that the scan has passed, for both activity and tracks.
+    pub fn scanned_share(&self) -> f32 {
+        let marked = self.marked();
+        let known = marked.clone().filter(|&index| self.activity.current(index).is_some()).count();
+        let share = known as f32 / marked.len() as f32;
+        if self.tracks.failure.is_some() { share } else { share.min(self.tracks.share()) }
     }
 
     /// Forgets what other settings gave, and takes what the scan has found.
@@ -133,7 +141,7 @@ fn scan(
     let (masker, frames, started) = (backgrounds.masker(mask), range.len(), Instant::now());
     let observer = Observer { masker: &masker, detector };
     let work = |parts: SplitFrame, background: &ModelBlend| {
-        let figures = FrameFigures::of(&parts, &masker, background.distances(&parts.frame));
+        let figures = FrameFigures::of(&parts, background, &masker);
         Ok((figures, observer.observe(parts, None)))
     };
     let take = |(figures, observation): (FrameFigures, Observation)| {

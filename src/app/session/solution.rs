@@ -109,16 +109,22 @@ impl Fitting {
         Self { solution, task: None, segment: None, latest: None, ahead: None, stopped: None }
     }
 
+    /// What to show until the playhead's fit is done. A moving camera's backgrounds suit no other time.
+    pub fn stand_in(&self) -> Option<ModelBlend> {
+        self.latest.clone().filter(|latest| latest.still_model().is_some())
+    }
+
     pub fn advance(&mut self, ctx: &Context, request: FitRequest, notices: &mut Notices) {
         let outcome = notices.poll(&mut self.task, |rough| self.latest = Some(rough));
         let backgrounds = &self.solution.backgrounds;
         self.latest = backgrounds.ready_at(request.index).or(self.latest.take());
-        self.ahead = request.ahead.and_then(|index| backgrounds.ready_at(index));
+        let ahead = request.ahead.map(|ahead| backgrounds.next_to_make(request.index, ahead));
+        self.ahead = ahead.and_then(|index| backgrounds.ready_at(index));
         if let Some(error) = outcome.and_then(Result::err).filter(|error| !is_reindexed(error)) {
             self.stopped = Some(Stopped::Failed(format!("{error:#}")));
         }
         let missing = |index| Some((index, backgrounds.missing_segment(index)?));
-        let wanted = missing(request.index).or_else(|| missing(request.ahead?));
+        let wanted = missing(request.index).or_else(|| missing(ahead?));
         let Some((index, segment)) = wanted else { return };
         if self.segment != Some(segment) {
             self.task = None;

@@ -198,7 +198,7 @@ impl Fitted {
         let parts = SplitFrame { frame: Arc::clone(frame), estimate, mask };
         let background = old.map(|old| Arc::clone(&old.background));
         let background = background.unwrap_or_else(|| parts.picture(Picture::Background).into());
-        let figures = FrameFigures::of(&parts, &masker, recipe.background.distances(frame)).into();
+        let figures = FrameFigures::of(&parts, &recipe.background, &masker).into();
         let boxes = boxes_of(&parts.mask);
         let recipe = Some(recipe.clone());
         Self { recipe, parts, background, figures, boxes, project_time, mask_time }

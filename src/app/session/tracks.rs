@@ -29,8 +29,13 @@ impl Basis {
     }
 }
 
-/// A frame, or why there will be no more.
-type Tracked = Result<TrackFrame, String>;
+/// What a pass has to say.
+pub(super) enum Tracked {
+    /// It has taken another frame, whose tracks come some frames later.
+    Seen,
+    Settled(TrackFrame),
+    Failed(String),
+}
 
 /// The half that the scan works on.
 pub(super) struct Pass {
@@ -46,6 +51,7 @@ impl Pass {
         if self.left.next().is_none() {
             return;
         }
+        _ = self.outbox.send(Tracked::Seen);
         match self.queue.push(observation, monitor) {
             Ok(rows) => self.hand_over(rows),
             Err(error) => self.fail(error.to_string()),
@@ -65,13 +71,13 @@ impl Pass {
                 return self.fail(advice.into());
             };
             self.bytes_left = left;
-            _ = self.outbox.send(Ok(frame));
+            _ = self.outbox.send(Tracked::Settled(frame));
         }
     }
 
     fn fail(&mut self, message: String) {
         self.left = 0..0;
-        _ = self.outbox.send(Err(message));
+        _ = self.outbox.send(Tracked::Failed(message));
     }
 }
 
@@ -82,6 +88,7 @@ pub struct Tracks {
     pub(super) pass: Option<(Arc<Mutex<Pass>>, Receiver<Tracked>)>,
     /// From the in mark on.
     pub(super) frames: Vec<Arc<TrackFrame>>,
+    seen: usize,
     /// Why they end early.
     pub failure: Option<String>,
 }
@@ -106,20 +113,26 @@ impl Tracks {
     }
 
     pub(super) fn collect(&mut self) {
-        for result in self.pass.iter().flat_map(|(_, inbox)| inbox.try_iter()) {
-            match result {
-                Ok(frame) if self.failure.is_none() => self.frames.push(frame.into()),
-                Ok(_) => {}
-                Err(message) => _ = self.failure.get_or_insert(message),
+        for tracked in self.pass.iter().flat_map(|(_, inbox)| inbox.try_iter()) {
+            match tracked {
+                _ if self.failure.is_some() => {}
+                Tracked::Seen => self.seen += 1,
+                Tracked::Settled(frame) => self.frames.push(frame.into()),
+                Tracked::Failed(message) => self.failure = Some(message),
             }
         }
-        if self.failure.is_some() || self.share() == 1.0 {
+        if self.failure.is_some() || self.is_complete() {
             self.pass = None;
         }
     }
 
-    /// The share of the marked frames that have their tracks.
+    pub fn is_complete(&self) -> bool {
+        self.basis.as_ref().is_some_and(|basis| self.frames.len() == basis.frames.len())
+    }
+
+    /// The share of the marked frames that the pass has seen. It is 1 only once all are settled.
     pub fn share(&self) -> f32 {
-        self.basis.as_ref().map_or(0.0, |it| self.frames.len() as f32 / it.frames.len() as f32)
+        let seen = self.basis.as_ref().map_or(0.0, |it| self.seen as f32 / it.frames.len() as f32);
+        if self.is_complete() { 1.0 } else { seen.min(0.99) }
     }
 }

@@ -54,6 +54,11 @@ impl Transport {
         (self.speed, self.clock) = (0.0, None);
     }
 
+    /// The time since the last tick does not count.
+    pub(super) fn wait(&mut self) {
+        self.clock.iter_mut().for_each(|(then, _)| *then = Instant::now());
+    }
+
     /// Plays, or doubles the speed if it already plays that way.
     pub fn shuttle(&mut self, forwards: bool, marked: &Range<usize>) {
         let (direction, first, last) = match forwards {

@@ -12,7 +12,7 @@ use crate::subtract::export::track_colour;
 
 /// A trail shows this much of the past, in a number of frames between the two below.
 const TRAIL_S: f64 = 2.0;
-const TRAIL_FRAMES: std::ops::RangeInclusive<usize> = 12..=120;
+const TRAIL_FRAMES: std::ops::RangeInclusive<usize> = 25..=120;
 /// The selected track's trail is longer.
 const SELECTED_FRAMES: usize = 3000;
 /// More tracks than this only hide the picture, and get a dot each.

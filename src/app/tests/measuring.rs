@@ -196,17 +196,22 @@ fn a_swap_is_shown_exported_and_saved_and_outlasts_new_numbers() {
 
 #[test]
 fn a_track_that_has_ended_is_joined_to_a_later_one() {
-    let mut user = User::at_work();
+    let boxed = |colour, path: &[_]| Actor::new(Shape::Box, [16, 16], colour, path);
+    let actors = vec![
+        boxed([250, 250, 30], &[(0, 100.0, 24.0), (15, 150.0, 24.0)]),
+        boxed([0, 0, 90], &[(24, 12.0, 70.0), (39, 60.0, 70.0)]),
+    ];
+    let mut user = User::at_work_on(&Scene { actors, ..passing() });
     user.wait_for_scan();
-    user.go_to(33);
+    assert_eq!(user.session().findings().unwrap().track_count, 2);
+    user.go_to(25);
     user.click_at(user.on_picture(12.0, 70.0));
-    let count = user.session().findings().unwrap().track_count;
     user.click("Swap");
     user.harness.get_by_label_contains("Track 1, ended").click_accesskit();
     user.harness.run_steps(2);
     user.wait_for_scan();
     let findings = user.session().findings().unwrap();
-    assert_eq!((findings.track_count, findings.tracks[32].points[0].track), (count - 1, 1));
+    assert_eq!((findings.track_count, findings.tracks[39].points[0].track), (1, 1));
 }
 
 #[test]
@@ -215,7 +220,7 @@ fn a_scan_that_is_interrupted_again_and_again_gives_the_exports_tracks() {
     user.open(&user.path("clip"));
     user.wait_for_result();
     let mut pause = std::time::Duration::from_micros(500);
-    while user.session().tracks.share() < 1.0 {
+    while !user.session().tracks.is_complete() {
         user.session_mut().scan.set_all(true);
         user.harness.step();
         std::thread::sleep(pause);
@@ -236,7 +241,7 @@ fn events_are_listed_as_their_settings_say_and_a_click_goes_to_one() {
     user.click("Measure");
     user.enter("Event min", "0.3s");
     user.enter("Event pad", "0.08s");
-    user.wait_for("1, 520 ms in all");
+    user.wait_for("520 ms");
     user.press(Modifiers::SHIFT, Key::N);
     assert_eq!(user.session().transport.index(), 3);
 }

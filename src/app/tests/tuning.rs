@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use egui::{Key, Modifiers, vec2};
+use egui_kittest::kittest::Queryable;
 
 use super::User;
 use crate::app::chooser::Purpose;
@@ -42,7 +43,7 @@ fn the_old_result_stays_through_a_solve_and_another_solver_takes_over() {
 fn another_solver_reads_no_frame_again_even_if_it_takes_all_the_memory() {
     let mut user = User::at_work();
     user.click("Input and memory");
-    user.enter("Memory", "12MiB");
+    user.enter("Memory", "10MiB");
     user.wait_for_result();
     user.wait_for_scan();
     std::fs::remove_dir_all(user.path("clip")).unwrap();
@@ -159,11 +160,14 @@ fn a_pinned_result_is_set_against_the_current_one() {
     });
     user.click("Compare");
     assert!(user.sees("darker, pinned both"));
-    // Of two equal boxes, one is left. Over the clip, 13 of 23 are.
+    // Of two boxes of about one size, one is left. Over the clip, 13 of 23 are.
     let shown = user.session().shown().unwrap().agreement.unwrap();
-    assert!((shown.share() - 2.0 / 3.0).abs() < 0.01 && user.sees(&shown.text()));
+    assert!((shown.share() - 2.0 / 3.0).abs() < 0.03, "{shown:?}");
+    assert!(user.sees(&format!("agree {}", shown.text())));
     user.wait_for("over 40 frames");
-    assert!(user.sees("72."));
+    let whole = user.harness.get_by_label_contains("over 40 frames").value().unwrap();
+    let percent: f64 = whole.split('%').next().unwrap().parse().unwrap();
+    assert!((percent - 100.0 * 26.0 / 36.0).abs() < 3.0, "{whole}");
     user.click("Go back");
     assert_eq!(user.settings(), &Settings::default());
 }

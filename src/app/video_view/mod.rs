@@ -175,7 +175,7 @@ impl VideoView {
         let room = ui.available_height();
         let frame = Frame::side_top_panel(ui.style()).inner_margin(Margin::symmetric(8, 2));
         let panel = Panel::bottom("tables").frame(frame).resizable(true).default_size(0.45 * room);
-        panel.size_range(100.0..=(room - 140.0).max(100.0)).show(ui, |ui| {
+        panel.size_range(100.0..=(0.7 * room).max(100.0)).show(ui, |ui| {
             self.tables.ui(ui, &mut self.session, &mut self.panes.drawing, queue);
         });
     }

@@ -80,8 +80,10 @@ fn scan_ui(ui: &mut Ui, session: &mut Session, frames: usize) {
         {
             session.scan.set_all(false);
         }
-        if session.activity.is_complete() {
-            share = session.tracks.share();
+        if session.will_scan(frames) && session.marked().len() == frames
+            || session.activity.is_complete()
+        {
+            share = session.scanned_share();
         }
         ui.weak(format!("Scanning, {:.0}%", (100.0 * share).floor()));
     } else if session.is_fitted() && !session.activity.is_complete() && !session.will_scan(frames) {

@@ -86,7 +86,7 @@ impl Window {
         let Document::Video(video) = &mut self.document else { return self.held_back = None };
         let (session, queue) = (&mut video.session, &mut self.shell.commands);
         let is_answered = widgets::dialog(ctx, "Corrections are not saved", 440.0, |ui| {
-            ui.label("The identities that you have put right are kept in a file of settings.");
+            ui.label("To keep the identities that you have put right, save the settings.");
             widgets::dialog_buttons(ui, |ui| {
                 let save = Command::Choose(Purpose::SaveSettings);
                 let (saves, drops) =

@@ -25,13 +25,15 @@ fn strokes(colour: Color32) -> [Stroke; 2] {
     [Stroke::new(3.0, Color32::from_black_alpha(120)), Stroke::new(1.5, colour)]
 }
 
-/// Black text on a colour. It is left out if it is wider than `room`.
+/// Text on a colour, moved into view if its anchor is near. It is left out if it is wider than `room`.
 pub fn tag(painter: &Painter, at: Pos2, anchor: Align2, text: &str, fill: Color32, room: f32) {
-    let text = painter.layout_no_wrap(text.into(), FontId::proportional(11.0), Color32::BLACK);
-    let rect = anchor.anchor_size(at, text.size() + vec2(8.0, 1.0));
-    if rect.width() <= room {
-        painter.rect_filled(rect, 2.0, fill);
-        painter.galley(rect.min + vec2(4.0, 0.5), text, Color32::BLACK);
+    let ink = if fill.intensity() < 0.2 { Color32::WHITE } else { Color32::BLACK };
+    let text = painter.layout_no_wrap(text.into(), FontId::proportional(11.0), ink);
+    let (rect, view) = (anchor.anchor_size(at, text.size() + vec2(8.0, 1.0)), painter.clip_rect());
+    if rect.width() <= room && view.expand(8.0).contains(at) {
+        let corner = rect.min.min(view.max - rect.size()).max(view.min);
+        painter.rect_filled(Rect::from_min_size(corner, rect.size()), 2.0, fill);
+        painter.galley(corner + vec2(4.0, 0.5), text, ink);
     }
 }
 
@@ -65,7 +67,7 @@ impl Brush<'_> {
             None => (bounds.center_top(), Align2::CENTER_CENTER),
         };
         if !region.name.is_empty() {
-            tag(self.painter, at, anchor, &region.name, colour, 0.7 * bounds.width());
+            tag(self.painter, at, anchor, &region.name, colour, 0.6 * bounds.width());
         }
         if is_selected && region.radius.is_some() {
             let rim = [bounds.left_center(), bounds.right_center(), bounds.center_bottom()];
@@ -83,13 +85,19 @@ impl Brush<'_> {
         let (along, length) = ((to - from).normalized(), from.distance(to));
         let normal = vec2(line.normal().x as f32, line.normal().y as f32);
         let across = along.rot90() * along.rot90().dot(normal).signum();
-        let sides = [-across, across].into_iter().zip(counts.into_iter().flatten());
-        for (way, count) in sides.filter(|_| length > 30.0) {
+        let counts = counts.into_iter().flatten().zip(line.directions());
+        for (way, (count, direction)) in [-across, across].into_iter().zip(counts) {
             let foot = from.lerp(to, 0.5) + 3.0 * way;
             let arrow = vec![foot - 5.0 * along, foot + 8.0 * way, foot + 5.0 * along];
             self.painter.add(Shape::convex_polygon(arrow, theme::LINE, (1.0, Color32::BLACK)));
-            let (at, count) = (foot + 20.0 * way, count.to_string());
-            tag(self.painter, at, Align2::CENTER_CENTER, &count, theme::LINE, f32::INFINITY);
+            let anchor = match direction {
+                "left" => Align2::RIGHT_CENTER,
+                "right" => Align2::LEFT_CENTER,
+                "up" => Align2::CENTER_BOTTOM,
+                _ => Align2::CENTER_TOP,
+            };
+            let (text, fill) = (format!("{count} {direction}"), Color32::from_black_alpha(200));
+            tag(self.painter, foot + 11.0 * way, anchor, &text, fill, 2.0 * length);
         }
         let anchor = if from.x <= to.x { Align2::LEFT_BOTTOM } else { Align2::RIGHT_BOTTOM };
         tag(self.painter, from - vec2(0.0, 5.0), anchor, &line.name, theme::LINE, length);

@@ -23,12 +23,10 @@ fn go_to(index: Option<usize>, track: Option<usize>, session: &mut Session, draw
 
 /// Why the results are not yet those of an export, if they are not.
 fn progress_text(session: &Session) -> Option<String> {
-    let marked = session.marked();
-    let known = marked.clone().filter(|&index| session.activity.current(index).is_some()).count();
-    let share = (known as f32 / marked.len() as f32).min(session.tracks.share());
+    let share = session.scanned_share();
     match session.tracks.failure {
-        Some(_) => Some("The tracks are incomplete".into()),
-        None => (share < 1.0).then(|| format!("{:.0}% scanned so far", (100.0 * share).floor())),
+        Some(_) => Some("not all tracked".into()),
+        None => (share < 1.0).then(|| format!("{:.0}% scanned", (100.0 * share).floor())),
     }
 }
 
@@ -55,23 +53,21 @@ pub fn ui(ui: &mut Ui, session: &mut Session, drawing: &mut Drawing, queue: &mut
 
 fn found_ui(ui: &mut Ui, session: &mut Session, findings: &Findings) {
     let (marked, all) = (session.marked(), session.timeline().map_or(1, |it| it.len()));
-    let scope = match marked.len() == all {
-        true => "the whole clip".into(),
-        false => format!("frames {} to {}", marked.start + 1, marked.end),
+    let scope = match progress_text(session) {
+        Some(text) => RichText::new(text).color(ui.visuals().warn_fg_color),
+        None if marked.len() == all => format!("all {all}").into(),
+        None => format!("{} to {}", marked.start + 1, marked.end).into(),
     };
-    match progress_text(session) {
-        Some(text) => _ = fact(ui, "In", RichText::new(text).color(ui.visuals().warn_fg_color)),
-        None => _ = fact(ui, "In", scope),
-    }
+    fact(ui, "Frames", scope);
     fact(ui, "Tracks", findings.track_count.to_string());
     let in_view = findings.tracks.iter().map(|frame| frame.points.len()).max();
     fact(ui, "Most at once", in_view.unwrap_or(0).to_string());
     let whole = findings.events.iter().filter(|event| event.region == 0);
-    let (count, time_s) = (whole.clone().count(), whole.map(length_s).sum());
+    fact(ui, "Events", whole.clone().count().to_string());
     fact(
         ui,
-        "Events",
-        if count == 0 { "0".into() } else { format!("{count}, {} in all", duration_text(time_s)) },
+        "Time in events",
+        whole.map(length_s).reduce(|a, b| a + b).map_or("–".into(), duration_text),
     );
     if let Some(states) =
         findings.states.spans().iter().map(|it| it.state).max().filter(|&it| it > 1)
@@ -87,7 +83,7 @@ fn found_ui(ui: &mut Ui, session: &mut Session, findings: &Findings) {
         let text = RichText::new(labels::message(failure)).size(12.0);
         ui.add(Label::new(text.color(ui.visuals().error_fg_color)).wrap());
     } else if session.is_fitted()
-        && session.tracks.share() < 1.0
+        && !session.tracks.is_complete()
         && !session.will_scan(marked.len())
     {
         hint(ui, "For tracks, scan the whole recording, or mark a part of it with I and O.");
@@ -131,7 +127,7 @@ fn events_ui(ui: &mut Ui, session: &mut Session, findings: &Findings) {
             let is_now = (event.first.index..=event.last.index).contains(&index);
             let button =
                 Button::selectable(is_now, format!("{}  {region}", clock(event.first.time_s)))
-                    .right_text(RichText::new(format!("{:.1} s", length_s(event))).weak())
+                    .right_text(format!("{:.1} s", length_s(event)))
                     .min_size(vec2(ui.available_width(), EVENT_HEIGHT));
             if ui.add(button.truncate()).clicked() {
                 session.transport.seek(event.first.index);

@@ -11,7 +11,7 @@ use crate::app::stage::{Drawing, Tool, ink_of};
 use crate::app::{Command, widgets};
 
 const ROW_HEIGHT: f32 = 20.0;
-const CELL_WIDTHS: std::ops::RangeInclusive<f32> = 58.0..=120.0;
+const CELL_WIDTHS: std::ops::RangeInclusive<f32> = 76.0..=120.0;
 const TOPICS: [(Topic, &str, &str); 4] = [
     (Topic::Summary, "Summary", "Each track in each region"),
     (Topic::Counts, "Counts", "The crossings of each line, by direction"),
