@@ -105,6 +105,7 @@ pub fn why_empty(pane: Pane, stage: &Stage) -> &'static str {
     match stage.stopped {
         _ if pane == Pane::Original => "Reading the frame…",
         Some(_) => "No background",
+        None if pane == Pane::Map && !stage.tracks.is_empty() => "Drawing the map…",
         None if pane == Pane::Map => "It fills in as objects are tracked.",
         None => "Finding the background…",
     }

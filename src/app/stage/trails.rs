@@ -61,23 +61,26 @@ pub fn paint(
     let past = frames.iter().rev().take(*TRAIL_FRAMES.end());
     let recent = past.take_while(|it| now.moment.time_s - it.moment.time_s <= TRAIL_S).count();
     let latest = |count: usize| &frames[frames.len().saturating_sub(count)..];
+    let is_in_full =
+        |it: &&TrackPoint| selected == Some(it.track) || now.points.len() <= MOST_IN_FULL;
+    for point in now.points.iter().filter(is_in_full) {
+        let is_selected = selected == Some(point.track);
+        let count = if is_selected { SELECTED_FRAMES } else { recent.max(*TRAIL_FRAMES.start()) };
+        let places = trail(latest(count), point.track, projection);
+        let strokes = [(3.5, Color32::from_black_alpha(110)), (2.0, ink_of(point.track))];
+        painter.extend(strokes.map(|stroke| Shape::line(places.clone(), stroke)));
+        if is_shown {
+            paint_box(painter, box_of(point, projection), point, is_selected);
+        }
+    }
+    // Numbers come last, so that no trail crosses one out.
     for point in &now.points {
-        let (ink, is_selected) = (ink_of(point.track), selected == Some(point.track));
-        let centre = projection.in_frame().screen([point.x, point.y]);
-        if is_selected || now.points.len() <= MOST_IN_FULL {
-            let count =
-                if is_selected { SELECTED_FRAMES } else { recent.max(*TRAIL_FRAMES.start()) };
-            let places = trail(latest(count), point.track, projection);
-            let strokes = [(3.5, Color32::from_black_alpha(110)), (2.0, ink)];
-            painter.extend(strokes.map(|stroke| Shape::line(places.clone(), stroke)));
-            let rect = box_of(point, projection);
-            if is_shown {
-                paint_box(painter, rect, point, is_selected);
-            }
-            let (number, at) = (point.track.to_string(), rect.left_top() - egui::Vec2::X);
+        let (ink, centre) = (ink_of(point.track), projection.in_frame().screen([point.x, point.y]));
+        painter.circle(centre, 2.5, ink, (1.0, Color32::BLACK));
+        if is_in_full(&point) {
+            let (number, at) = (point.track.to_string(), box_of(point, projection).left_top());
             tag(painter, at, Align2::LEFT_BOTTOM, &number, ink, f32::INFINITY);
         }
-        painter.circle(centre, 2.5, ink, (1.0, Color32::BLACK));
     }
 }
 

@@ -195,7 +195,7 @@ fn a_swap_is_shown_exported_and_saved_and_outlasts_new_numbers() {
 }
 
 #[test]
-fn a_track_that_has_ended_is_joined_to_a_later_one() {
+fn a_track_that_has_ended_is_joined_to_a_later_one_and_cut_again() {
     let boxed = |colour, path: &[_]| Actor::new(Shape::Box, [16, 16], colour, path);
     let actors = vec![
         boxed([250, 250, 30], &[(0, 100.0, 24.0), (15, 150.0, 24.0)]),
@@ -212,6 +212,15 @@ fn a_track_that_has_ended_is_joined_to_a_later_one() {
     user.wait_for_scan();
     let findings = user.session().findings().unwrap();
     assert_eq!((findings.track_count, findings.tracks[39].points[0].track), (1, 1));
+
+    user.key(Key::Escape);
+    user.go_to(31);
+    user.click_at(user.on_picture(31.0, 70.0));
+    user.click("Swap");
+    user.click("A new track");
+    user.wait_for_scan();
+    let tracks = &user.session().findings().unwrap().tracks;
+    assert_eq!([29, 30, 39].map(|index| tracks[index].points[0].track), [1, 2, 2]);
 }
 
 #[test]

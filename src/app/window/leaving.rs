@@ -2,7 +2,8 @@
 
 use egui::{Context, ViewportCommand};
 
-use super::{Document, Window, purpose_of};
+use super::opening::purpose_of;
+use super::{Document, Window};
 use crate::app::chooser::Purpose;
 use crate::app::session::Session;
 use crate::app::{Command, widgets};

@@ -1,6 +1,7 @@
 //! The whole window: what is open, the dialogs over it, and the commands that concern no one view.
 
 mod leaving;
+mod opening;
 
 use std::path::{Path, PathBuf};
 
@@ -13,9 +14,8 @@ use super::preferences::Autosave;
 use super::table_view::TableView;
 use super::video_view::VideoView;
 use super::{Command, Shell, command, menu, notices, theme, welcome, widgets};
-use crate::app::session::{History, Notices, Session, Stopped, Task, Workers};
+use crate::app::session::{History, Session, Task, Workers};
 use crate::synthetic::demo;
-use crate::table::is_matrix_array;
 use leaving::Closing;
 
 #[derive(Default)]
@@ -66,17 +66,6 @@ pub struct Window {
     autosave: Autosave,
     /// The last field, so that all tasks are cancelled before it waits for them.
     _workers: Workers,
-}
-
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
-}
-
-/// What a file is for, if it is no document of its own.
-fn purpose_of(path: &Path) -> Option<Purpose> {
-    [(Purpose::LoadSettings, "toml"), (Purpose::LoadModel, "model")]
-        .into_iter()
-        .find_map(|(purpose, extension)| has_extension(path, &[extension]).then_some(purpose))
 }
 
 impl Window {
@@ -218,79 +207,6 @@ impl Window {
             (command, Document::Camera(view)) => view.run(command, &mut self.shell),
             (command, Document::Table(table)) => table.run(ctx, &command),
             (_, Document::Nothing) => {}
-        }
-    }
-
-    /// Where a dialog starts.
-    fn suggestion(&self, purpose: Purpose) -> PathBuf {
-        let recent = self.shell.preferences.recent.first().map(PathBuf::as_path);
-        let Some(near) = self.document.session().map(Session::home).or(recent) else {
-            return PathBuf::new();
-        };
-        let near = std::path::absolute(near).unwrap_or_else(|_| near.into());
-        match purpose {
-            Purpose::SaveSettings | Purpose::LoadSettings => near.with_extension("toml"),
-            Purpose::SaveModel | Purpose::LoadModel => near.with_extension("model"),
-            _ => near.with_file_name(""),
-        }
-    }
-
-    fn replace(&mut self, document: Document) {
-        let old = std::mem::replace(&mut self.document, document);
-        // A camera is let go at once.
-        let old = if matches!(old, Document::Camera(_)) { Document::Nothing } else { old };
-        let old = self.replaced.take().unwrap_or(old);
-        (self.replaced, self.demo) = (self.document.session().is_some().then_some(old), None);
-        self.export.forget_clip();
-        self.shell.notices = Notices::default();
-    }
-
-    fn open(&mut self, ctx: &Context, path: &Path) {
-        match (purpose_of(path), &mut self.document) {
-            // An address is opened only from the camera's dialog, which keeps its password out of messages.
-            _ if path.to_string_lossy().contains("://") && !path.exists() => {
-                self.camera_dialog = Some(CameraDialog::new(ctx, path.to_string_lossy().into()))
-            }
-            (Some(purpose), Document::Camera(view)) => {
-                view.run(Command::Use(purpose, path.into()), &mut self.shell)
-            }
-            (Some(purpose), Document::Video(video)) => {
-                video.run(Command::Use(purpose, path.into()), &mut self.shell);
-            }
-            (Some(_), _) => self.shell.notices.fail(anyhow::anyhow!(
-                "{} holds settings or a background model: open its video first",
-                path.display()
-            )),
-            (None, _) if has_extension(path, &["csv", "tsv", "txt"]) || is_matrix_array(path) => {
-                self.replace(Document::Table(TableView::open(path, ctx).into()));
-                if path.is_file() {
-                    self.shell.preferences.remember(path);
-                }
-            }
-            (None, _) => {
-                // A labelled sequence, such as the demo, keeps its frames one level down.
-                let frames = Some(path.join("input")).filter(|frames| frames.is_dir());
-                let video = VideoView::open(ctx, frames.as_deref().unwrap_or(path));
-                self.replace(Document::Video(video.into()));
-            }
-        }
-    }
-
-    fn follow_opening(&mut self, ctx: &Context) {
-        if let Some(path) = self.shell.notices.collect(&mut self.demo, drop) {
-            self.open(ctx, &path);
-        }
-        let (Some(_), Document::Video(video)) = (&self.replaced, &self.document) else { return };
-        let (session, preferences) = (&video.session, &mut self.shell.preferences);
-        if session.clip().is_some() {
-            preferences.remember(session.home());
-            self.replaced = None;
-        } else if let Some(stopped) = session.stopped().filter(|it| !it.names_a_setting()) {
-            preferences.recent.retain(|path| path != session.home());
-            if let Stopped::Failed(message) = stopped {
-                self.shell.notices.fail(anyhow::anyhow!("{message}"));
-            }
-            self.document = self.replaced.take().unwrap_or_default();
         }
     }
 

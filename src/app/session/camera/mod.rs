@@ -92,7 +92,7 @@ impl Camera {
         self.stopped.is_some()
     }
 
-    #[cfg(test)]
+    #[cfg(all(test, feature = "video"))]
     pub fn shown(&self) -> Option<&Shown> {
         self.shown.as_ref()
     }

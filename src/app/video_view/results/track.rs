@@ -1,5 +1,8 @@
 //! The selected track, and the corrections of identities.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use egui::{Button, ComboBox, RichText, Ui, vec2};
 
 use super::go_to;
@@ -9,7 +12,7 @@ use crate::app::session::{Findings, Session};
 use crate::app::stage::{Drawing, ink_of};
 use crate::app::widgets::{self, Icon, duration_text, fact, hint};
 use crate::mask::Region;
-use crate::objects::{Pair, Swap, TrackFrame, TrackPoint};
+use crate::objects::{Moment, Pair, Swap, TrackFrame, TrackPoint};
 use crate::table::four_digits;
 
 /// So many other tracks are offered for a swap.
@@ -34,9 +37,7 @@ pub fn ui(ui: &mut Ui, session: &mut Session, findings: &Findings, drawing: &mut
         let [red, green, blue, _] = ink_of(track).to_array();
         widgets::key_ui(ui, [red, green, blue], &format!("Track {track}"));
         widgets::from_right(ui, |ui| {
-            let has_it = |frame: &&std::sync::Arc<TrackFrame>| {
-                frame.points.iter().any(|it| it.track == track)
-            };
+            let has_it = |frame: &&Arc<TrackFrame>| frame.points.iter().any(|it| it.track == track);
             if widgets::icon_clicked(ui, Icon::ToEnd, "Go to the track's end") {
                 let last = findings.tracks.iter().rfind(has_it).map(|it| it.moment.index);
                 go_to(last, None, session, drawing);
@@ -56,7 +57,19 @@ pub fn ui(ui: &mut Ui, session: &mut Session, findings: &Findings, drawing: &mut
     swap_ui(ui, session, findings, drawing, track);
 }
 
-/// The nearest come first: those in view, and those that ended a little earlier.
+/// The tracks that could be `own` by another number, nearest first, each with when it was last in
+/// view. `frames` end with that of `own`.
+fn others<'a>(frames: &'a [Arc<TrackFrame>], own: &TrackPoint) -> Vec<(&'a TrackPoint, Moment)> {
+    let recent = frames[frames.len().saturating_sub(RECENT)..].iter();
+    let points = recent.flat_map(|frame| frame.points.iter().map(|it| (it, frame.moment)));
+    let latest = BTreeMap::from_iter(points.map(|seen| (seen.0.track, seen)));
+    let mut others = Vec::from_iter(latest.into_values().filter(|(it, _)| it.track != own.track));
+    let distance = |it: &TrackPoint| (it.x - own.x).hypot(it.y - own.y);
+    others.sort_by(|a, b| distance(a.0).total_cmp(&distance(b.0)));
+    others.truncate(MOST_OFFERED);
+    others
+}
+
 fn swap_ui(
     ui: &mut Ui,
     session: &mut Session,
@@ -74,24 +87,17 @@ fn swap_ui(
         return;
     };
     let list_ui = |ui: &mut Ui| {
-        let mut others = std::collections::BTreeMap::new();
-        let recent = frames[frames.len().saturating_sub(RECENT)..].iter();
-        others.extend(
-            recent.flat_map(|frame| frame.points.iter().map(|it| (it.track, (it, frame.moment)))),
-        );
-        let mut others = Vec::from_iter(others.into_values().filter(|(it, _)| it.track != track));
-        let distance = |it: &TrackPoint| (it.x - own.x).hypot(it.y - own.y);
-        others.sort_by(|a, b| distance(a.0).total_cmp(&distance(b.0)));
-        if others.is_empty() {
-            ui.weak("There is no other track.");
-        }
-        for (other, moment) in others.into_iter().take(MOST_OFFERED) {
+        let named = others(frames, own).into_iter().map(|(other, moment)| {
             let ago = duration_text(now.moment.time_s - moment.time_s);
             let ended =
                 if moment == now.moment { String::new() } else { format!(", ended {ago} ago") };
-            if ui.selectable_label(false, format!("Track {}{ended}", other.track)).clicked() {
-                session.history.settings.swap_tracks(now, [track, other.track]);
-                go_to(None, Some(other.track), session, drawing);
+            (other.track, format!("Track {}{ended}", other.track))
+        });
+        let unused = findings.summary.iter().map(|row| row.track).max().unwrap_or(track) + 1;
+        for (other, name) in named.chain([(unused, "A new track".into())]) {
+            if ui.selectable_label(false, name).clicked() {
+                session.history.settings.swap_tracks(now, [track, other]);
+                go_to(None, Some(other), session, drawing);
             }
         }
     };
