@@ -10,13 +10,10 @@ use super::picture::{STEPS, enlarged, halved};
 use super::reduction::Reduction;
 use super::scene::SceneMap;
 use super::study::Study;
-use super::tuning::panorama::{MOST_ENTRIES, MOST_PIXELS, PEDESTAL};
+use super::tuning::panorama::{MOST_ENTRIES, MOST_PIXELS};
 use crate::image::{Grid, Planes};
 use crate::progress::Monitor;
 use crate::rpca::{Matrix, SolveError, SolveOptions, solve};
-
-/// Steps in a grey level of the matrix.
-const MATRIX_STEPS: f32 = 32.0;
 
 #[derive(Debug, Clone)]
 pub struct Panorama {
@@ -37,10 +34,10 @@ pub struct Canvas {
     corner: Point,
     scale: f64,
     size: (usize, usize),
-    entries: Vec<u16>,
-    /// Whether a frame shows each entry, and whether something moves there.
-    shown: Vec<bool>,
-    missing: Vec<bool>,
+    /// In grey levels. NaN where a frame does not reach.
+    entries: Vec<f32>,
+    /// Whether something moves at each entry.
+    moves: Vec<bool>,
 }
 
 impl Canvas {
@@ -78,8 +75,7 @@ impl Canvas {
             scale,
             size: (width, height),
             entries: Vec::new(),
-            shown: Vec::new(),
-            missing: Vec::new(),
+            moves: Vec::new(),
         }
     }
 
@@ -107,50 +103,55 @@ impl Canvas {
             mesh.tap(y, &picture, &mut taps);
             taps.read(pulp::Scalar::new(), &picture, warped.row_mut(y));
             for (pixel, shown) in warped.row_mut(y).iter_mut().zip(&taps.shown) {
-                pixel[3] = if *shown > 0.0 { pixel[3] } else { f32::INFINITY };
+                *pixel = if *shown > 0.0 { *pixel } else { [f32::NAN; 4] };
             }
         }
-        for (channel, pedestal) in PEDESTAL.into_iter().enumerate() {
+        for channel in 0..3 {
             let plane = |channel: usize| warped.map(|pixel| pixel[channel]);
             let [levels, moving] =
                 [channel, 3].map(|at| if channel == 0 { plane(at) } else { halved(&plane(at)) });
-            let entry = |level: &f32| ((level / STEPS + pedestal) * MATRIX_STEPS) as u16;
-            self.entries.extend(levels.values.iter().map(entry));
-            self.shown.extend(moving.values.iter().map(|moves| moves.is_finite()));
-            self.missing.extend(moving.values.iter().map(|&moves| moves > MOVING / 2.0));
+            self.entries.extend(levels.values.iter().map(|level| level / STEPS));
+            self.moves.extend(moving.values.iter().map(|&moves| moves > MOVING / 2.0));
         }
     }
 
     pub fn solve(mut self, monitor: &dyn Monitor) -> Result<Panorama, SolveError> {
         let (width, height) = self.size;
         let rows = width * height * 3 / 2;
-        let columns = self.entries.len() / rows;
-        let places = |row: usize| (0..columns).map(move |column| column * rows + row);
-        // A place that something always covers shows that thing, rather than a hole.
-        let mut is_seen = vec![true; rows];
-        for (row, is_seen) in is_seen.iter_mut().enumerate() {
-            if places(row).all(|at| self.missing[at]) {
-                places(row).for_each(|at| self.missing[at] = !self.shown[at]);
-                *is_seen = places(row).any(|at| self.shown[at]);
+        self.leave_out_movers(rows);
+        let matrix = Matrix::new(&self.entries, rows, self.entries.len() / rows)?;
+        let solution = solve(matrix, &SolveOptions::new(1), monitor)?;
+        let (scene, exposures) = (solution.left_f32(), solution.right_f32());
+        // Each place is shown in the mean exposure of the frames that saw it, as those of frames
+        // that are far apart are only loosely tied.
+        let mut levels = scene.iter().enumerate().map(|(row, level)| {
+            let seen = self.entries[row..]
+                .iter()
+                .step_by(rows)
+                .zip(&exposures)
+                .filter(|(entry, _)| !entry.is_nan());
+            let (sum, count) =
+                seen.fold((0.0, 0.0_f32), |(sum, count), (_, it)| (sum + it, count + 1.0));
+            level * sum / count.max(1.0)
+        });
+        let channels = [1, 2, 2].map(|side| {
+            let (width, height) = (width / side, height / side);
+            Grid { width, height, values: levels.by_ref().take(width * height).collect() }
+        });
+        let Self { corner, scale, .. } = self;
+        Ok(Panorama { planes: self.reduction.planes(&channels), corner, scale })
+    }
+
+    /// A place that something always covers shows that thing, rather than a hole.
+    fn leave_out_movers(&mut self, rows: usize) {
+        let mut is_bare = vec![false; rows];
+        for (at, (entry, &moves)) in self.entries.iter().zip(&self.moves).enumerate() {
+            is_bare[at % rows] |= !moves && !entry.is_nan();
+        }
+        for (at, (entry, &moves)) in self.entries.iter_mut().zip(&self.moves).enumerate() {
+            if moves && is_bare[at % rows] {
+                *entry = f32::NAN;
             }
         }
-        let matrix = Matrix::new(&self.entries, rows, columns)?.with_missing(&self.missing);
-        let solution = solve(matrix, &SolveOptions::new(1), monitor)?;
-        let exposure =
-            crate::image::quantile(&mut solution.right_f32().to_vec(), 0.5) / MATRIX_STEPS;
-        let left = solution.left_f32();
-        let mut rows = left.iter().zip(is_seen);
-        let channels = [0, 1, 2].map(|channel| {
-            let (width, height) = if channel == 0 { self.size } else { (width / 2, height / 2) };
-            let level = |(value, is_seen): (&f32, bool)| {
-                if is_seen { value * exposure - PEDESTAL[channel] } else { 0.0 }
-            };
-            Grid { width, height, values: rows.by_ref().take(width * height).map(level).collect() }
-        });
-        Ok(Panorama {
-            planes: self.reduction.planes(&channels),
-            corner: self.corner,
-            scale: self.scale,
-        })
     }
 }

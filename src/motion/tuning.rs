@@ -105,7 +105,7 @@ pub mod choice {
     /// Frames to the nearest layer on each side.
     pub const NEAREST: usize = 3;
     /// Frames to the other near layers, before they are rounded to the grid.
-    pub const REACHES: [usize; 3] = [9, 19, 36];
+    pub const REACHES: [usize; 2] = [11, 32];
     /// Frames between those that can be such layers, or keys.
     pub const GRID: usize = 8;
     /// Key frames of a route. Each takes about a megabyte.
@@ -320,8 +320,6 @@ pub mod follower {
 pub mod panorama {
     /// Pixels. A larger scene is scaled down.
     pub const MOST_PIXELS: usize = 4_000_000;
-    /// Pixels times key frames. Each takes 6 bytes.
-    pub const MOST_ENTRIES: usize = 20_000_000;
-    /// Levels added to Y, U and V, so that all entries are positive.
-    pub const PEDESTAL: [f32; 3] = [32.0, 256.0, 256.0];
+    /// Pixels times key frames. Each takes about 8 bytes.
+    pub const MOST_ENTRIES: usize = 16_000_000;
 }
