@@ -13,23 +13,29 @@ pub struct Corrections {
     swaps: VecDeque<Swap>,
     /// The number to show for each of the tracker's numbers, where the two differ.
     shown: HashMap<usize, usize>,
+    /// The tracker's highest number so far. It gives them out in order.
+    highest: usize,
 }
 
 impl Corrections {
     pub fn new(swaps: &[Swap]) -> Self {
         let mut swaps = swaps.to_vec();
         swaps.sort_by_key(|swap| swap.index);
-        Self { swaps: swaps.into(), shown: HashMap::new() }
+        Self { swaps: swaps.into(), shown: HashMap::new(), highest: 0 }
     }
 
     /// Renumbers the frame's tracks. Returns a warning for each swap that finds no two tracks.
     pub fn apply(&mut self, frame: &mut TrackFrame) -> Vec<String> {
         let (index, mut warnings) = (frame.moment.index, Vec::new());
+        self.highest = frame.points.iter().map(|point| point.track).fold(self.highest, usize::max);
         while let Some(swap) = self.swaps.pop_front_if(|swap| swap.index <= index) {
             let pair = match swap.pair {
-                Pair::Tracks(numbers) => numbers.map(|shown| Some(self.behind(shown))),
-                // Tracking began after the mistake.
+                // Tracking began after the mistake, and numbered the tracks anew.
                 Pair::Places(_) if swap.index < index => continue,
+                Pair::Tracks(_) if swap.index < index => [None; 2],
+                Pair::Tracks(numbers) => {
+                    numbers.map(|shown| Some(self.behind(shown)).filter(|&it| it <= self.highest))
+                }
                 Pair::Places(places) => places.map(|place| nearest(frame, place.into())),
             };
             let is_there = |track| frame.points.iter().any(|point| point.track == track);

@@ -120,6 +120,7 @@ fn a_body_counts_once_each_way_however_it_dithers() {
 fn swaps_by_number_and_by_place_follow_one_another() {
     let mut frames = frames(&[&[[0.0, 0.0]; 5], &[[50.0, 0.0]; 5], &[[100.0, 0.0]; 5]]);
     let mut corrections = Corrections::new(&[
+        Swap { index: 2, pair: Pair::Tracks([1, 99]) },
         Swap { index: 3, pair: Pair::Tracks([2, 3]) },
         Swap { index: 1, pair: Pair::Places([[2.0, 1.0], [49.0, 0.0]]) },
         Swap { index: 4, pair: Pair::Places([[0.0, 0.0], [300.0, 0.0]]) },
@@ -127,7 +128,7 @@ fn swaps_by_number_and_by_place_follow_one_another() {
     let warnings = Vec::from_iter(frames.iter_mut().flat_map(|frame| corrections.apply(frame)));
     let places = |index: usize| Vec::from_iter(frames[index].points.iter().map(|point| point.x));
     assert_eq!([0, 1, 4].map(places), [[0., 50., 100.], [50., 0., 100.], [50., 100., 0.]]);
-    assert!(matches!(&warnings[..], [only] if only.contains("frame 5")));
+    assert!(matches!(&warnings[..], [a, b] if a.contains("frame 3") && b.contains("frame 5")));
 }
 
 #[test]

@@ -204,3 +204,16 @@ fn a_night_gives_a_clip_of_each_visit_with_its_sound() {
         assert_eq!(scratch.names("clips"), ["knock.mp4"]);
     }
 }
+
+/// A slit scan along the line shows 29 vehicles going up, and 24 down. Two side by side can count as one.
+#[test]
+#[ignore = "needs real footage in BACKPLATE_DATA"]
+fn a_motorways_counts_are_near_those_of_a_slit_scan() {
+    let data = std::path::PathBuf::from(std::env::var_os("BACKPLATE_DATA").unwrap());
+    let scratch = Scratch::new();
+    let mut job = scratch.backplate("subtract --line gate=0,520,1280,520 --report r.json");
+    assert!(job.arg(data.join("videos/dvrscan_traffic_camera.mp4")).status().unwrap().success());
+    let counts = &scratch.json("r.json")["crossings"]["gate"];
+    let [up, down] = ["up", "down"].map(|direction| counts[direction].as_u64().unwrap());
+    assert!((25..=29).contains(&up) && (22..=24).contains(&down), "{counts}");
+}
