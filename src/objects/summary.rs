@@ -145,8 +145,10 @@ impl Summary {
             }
             totals.time_s += fix.period_s;
             totals.area_time += point.area * fix.period_s;
-            totals.top_speed = totals.top_speed.max(point.speed);
-            totals.filled_s += if point.seen { 0.0 } else { fix.period_s };
+            match point.seen {
+                true => totals.top_speed = totals.top_speed.max(point.speed),
+                false => totals.filled_s += fix.period_s,
+            }
         });
     }
 

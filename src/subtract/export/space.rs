@@ -20,7 +20,7 @@ const LARGE: u64 = 256 << 20;
 /// A file takes whole blocks of the disk.
 const BLOCK: f64 = 4096.0;
 /// The pace is measured after this many frames, and again each time their number doubles.
-const FIRST_MEASURED: usize = 16;
+const FIRST_MEASURED: usize = 4;
 /// Later frames may compress better, so an export goes on if this share of it would fit.
 const BENEFIT_OF_DOUBT: f64 = 0.8;
 
