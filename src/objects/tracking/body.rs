@@ -162,8 +162,9 @@ impl Body {
         self.usual_area += (seen.area - self.usual_area) * area_rate.max(1.0 / self.alone as f32);
     }
 
-    /// It was found among others, with this shape.
-    pub fn see_shared(&mut self, shape: Shape) {
+    /// It was found among others, with this shape, in a blob with these `bounds`.
+    pub fn see_shared(&mut self, mut shape: Shape, bounds: &Rect) {
+        shape.move_to(shape.centre.sup(&bounds.min).inf(&bounds.max));
         self.steer(shape.centre - self.shape.centre, SHARED_TRUST);
         self.usual_area *= shape.area / self.shape.area;
         (self.shape, self.outline) = (shape, shape.bounds);

@@ -27,7 +27,7 @@ pub struct Blob {
     pub arena: usize,
     pub cells: Vec<Cell>,
     pub shape: Shape,
-    /// Whether it touches the edge of the picture.
+    /// Whether it touches the edge of the picture, or of its arena.
     pub is_at_edge: bool,
 }
 
@@ -75,7 +75,7 @@ impl Detector {
                 let [min, max] = [min, max].map(|corner| corner.component_mul(&self.scale()));
                 let shape = Shape::of(&cells, Rect { min, max });
                 let mut blob =
-                    Blob { object, arena, cells, shape, is_at_edge: self.is_at_edge(bounds) };
+                    Blob { object, arena, cells, shape, is_at_edge: self.is_at_edge(&part, arena) };
                 scene.inspect(|map| blob.move_into(map));
                 found.blobs.push(blob);
             }
@@ -87,9 +87,11 @@ impl Detector {
         Point::new(self.to_source.0 as f32, self.to_source.1 as f32)
     }
 
-    fn is_at_edge(&self, Bounds { left, top, right, bottom }: Bounds) -> bool {
+    fn is_at_edge(&self, part: &RleMask, arena: usize) -> bool {
+        let Bounds { left, top, right, bottom } = part.bounds();
         let (width, height) = (self.size.0 as i32, self.size.1 as i32);
         left.min(top).min(width - right).min(height - bottom) <= EDGE_PIXELS
+            || self.regions.get(arena).is_some_and(|it| !part.dilated(1).without(it).is_empty())
     }
 
     /// An object's pixels in each region, and in the rest of the picture, which is the last arena.

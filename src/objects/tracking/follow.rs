@@ -57,6 +57,10 @@ impl Follower {
             }
         }
         for body in (0..known).filter(|&body| seats[body].is_none()) {
+            if self.census.is_some() {
+                // It is more likely in a shelter than on its way, which may lead out of the arena.
+                self.bodies[body].predict(-tick.periods);
+            }
             self.bodies[body].miss(if self.census.is_some() { COUNTED_INERTIA } else { INERTIA });
             self.leave(body, self.bodies[body].mark(tick.frame));
         }
@@ -167,7 +171,7 @@ impl Follower {
             } else {
                 let is_junior = dominant.is_some() || youngest == Some(place);
                 let is_spare = dominant.is_some() || total - whole.area > SPARE * body.usual_area;
-                body.see_shared(shape);
+                body.see_shared(shape, &bounds);
                 body.lately.junior = if is_junior { body.lately.junior + 1 } else { 0 };
                 body.lately.spare = if is_junior && is_spare { body.lately.spare + 1 } else { 0 };
                 body.mark(frame)

@@ -12,17 +12,18 @@ pub mod detect {
     pub const EDGE_PIXELS: i32 = 2;
     /// Share of a body's greatest depth from which a part counts in full. A tail stays far under it.
     pub const FULL_DEPTH: f32 = 0.5;
-    /// Quantile of its cells' contrast that is a body's contrast.
-    pub const STRONG_SHARE: f32 = 0.8;
+    /// Quantile of its cells' contrast that is a body's. With its shadow and its reflection
+    /// attached, a mouse is a fifth of its blob.
+    pub const STRONG_SHARE: f32 = 0.9;
     /// Share of that from which a part counts in full. Wings, blur and reflections stay under it.
-    pub const FULL_CONTRAST: f32 = 0.6;
+    pub const FULL_CONTRAST: f32 = 0.5;
     /// Share of the light that is left in the darkest shadow.
     pub const DARKEST_SHADOW: f32 = 0.35;
     /// Levels by which a shadow's colour may differ from the ground's.
     pub const SHADOW_TINT: f32 = 8.0;
     /// Share of its contrast that a cell keeps if it could be a shadow. A body that is grey all
     /// over loses nothing by it.
-    pub const SHADOW_CONTRAST: f32 = 0.5;
+    pub const SHADOW_CONTRAST: f32 = 0.4;
 }
 
 /// Predicting one body.
@@ -132,7 +133,7 @@ pub mod follow {
     pub const PATIENCE_FRAMES: (usize, usize) = (10, 60);
     /// Share of its speed that a hidden body keeps each frame.
     pub const INERTIA: f32 = 0.99;
-    /// The same for a counted individual, which is more likely in a shelter than passing through.
+    /// The same for a counted individual, which is looked for ever closer to where it was.
     pub const COUNTED_INERTIA: f32 = 0.5;
     /// Share of a group's area. A body this large is measured as if it were alone.
     pub const DOMINANT: f32 = 0.88;
