@@ -12,6 +12,7 @@ import subprocess
 import sys
 
 import motmetrics
+import numpy as np
 from memory import ROOT
 
 NAMES = {
@@ -33,7 +34,7 @@ def by_centre(truth: Box, found: Box) -> float:
 
 
 def by_overlap(truth: Box, found: Box) -> float:
-    distance = 1 - float(motmetrics.distances.boxiou(truth, found))
+    distance = 1 - float(motmetrics.distances.boxiou(np.array(truth), np.array(found)))
     return distance if distance <= 0.5 else math.nan
 
 

@@ -278,6 +278,12 @@ fn the_individual_is_found_after_a_hand_has_left() {
 }
 
 #[test]
+fn a_sleeve_that_reaches_into_the_picture_is_not_the_individual() {
+    let sleeve = |t: f64| Spot { radii: [20.0 + t % 5.0, 35.0], ..animal(0.0, 60.0) };
+    assert_followed(&counted(Some(1)), 40, 1, 0.5, |t| vec![animal(120.0, 60.0), sleeve(t)]);
+}
+
+#[test]
 fn each_well_keeps_its_own_count_though_neighbours_touch() {
     let well = |name, left: f64| {
         let corners = [[left, 0.0], [left + 100.0, 0.0], [left + 100.0, 120.0], [left, 120.0]];

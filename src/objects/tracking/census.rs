@@ -18,6 +18,12 @@ impl Typical {
     }
 }
 
+/// How likely a blob is to be an individual. They are all in view, so what reaches in over the edge
+/// is more likely a hand, a sleeve or a reflection.
+pub fn claim(blob: &Blob) -> f32 {
+    blob.shape.mass * if blob.is_at_edge { EDGE_CLAIM } else { 1.0 }
+}
+
 /// The individuals of an arena in which bodies neither come nor go.
 #[derive(Debug, Clone, Copy)]
 pub struct Census {
@@ -35,8 +41,9 @@ impl Census {
     /// Far smaller blobs than usual are specks, and the individuals are hidden. But if the largest
     /// travels, it is an individual, and what was typical was something else, such as a hand.
     pub fn see(&mut self, blobs: &[&Blob]) {
-        let mut shapes: Vec<_> = blobs.iter().map(|blob| &blob.shape).collect();
-        shapes.sort_by(|a, b| b.mass.total_cmp(&a.mass));
+        let mut blobs = blobs.to_vec();
+        blobs.sort_by(|a, b| claim(b).total_cmp(&claim(a)));
+        let shapes: Vec<_> = blobs.iter().map(|blob| &blob.shape).collect();
         let mass =
             shapes.iter().take(self.count).map(|it| it.mass).sum::<f32>() / self.count as f32;
         let suspect = self.suspect.take();

@@ -34,5 +34,5 @@ mod tuning;
 pub use assign::best_pairs;
 pub use detect::{Detections, Detector};
 pub use point::{TrackFrame, TrackPoint};
-pub use settings::{MAX_INDIVIDUALS, MAX_OBJECTS, TrackError, TrackSettings};
+pub use settings::{MAX_OBJECTS, TrackError, TrackSettings};
 pub use tracker::Tracker;

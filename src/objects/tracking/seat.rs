@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::assign::{Offer, best_pairs};
 use super::body::Body;
-use super::census::Census;
+use super::census::{Census, claim};
 use super::detect::Blob;
 use super::geometry::meeting;
 use super::tuning::seat::*;
@@ -89,11 +89,14 @@ impl Seating<'_> {
         let mut is_free = vec![true; self.seats.len()];
         chosen.iter().flatten().for_each(|&seat| is_free[seat] = false);
         let mut free: Vec<_> = (0..self.seats.len()).filter(|&seat| is_free[seat]).collect();
-        let claim = |&seat: &usize| {
+        let rank = |&seat: &usize| {
             let (blob, place) = self.seats[seat];
-            self.blobs[blob].shape.mass / (place as f32 + 0.5)
+            let blob = self.blobs[blob];
+            // An individual of the usual size may well start at the edge.
+            let is_usual = self.census.is_some_and(|it| blob.shape.mass < OVERSIZE * it.mass.0);
+            (if is_usual { blob.shape.mass } else { claim(blob) }) / (place as f32 + 0.5)
         };
-        free.sort_by(|a, b| claim(b).total_cmp(&claim(a)));
+        free.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
         let (mut free, known) = (free.into_iter(), self.bodies.len());
         let to_new = (known..chosen.len()).zip(free.by_ref());
         let mut offers: Vec<_> =

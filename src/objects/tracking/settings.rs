@@ -6,7 +6,7 @@ use crate::mask::Region;
 /// The most objects in one frame that can be tracked.
 pub const MAX_OBJECTS: usize = 2000;
 /// The most individuals, in all regions together.
-pub const MAX_INDIVIDUALS: usize = MAX_OBJECTS;
+const MAX_INDIVIDUALS: usize = MAX_OBJECTS;
 const MAX_LOOKAHEAD: usize = 1000;
 
 /// How a [`Tracker`](super::Tracker) follows objects.

@@ -88,6 +88,8 @@ pub mod seat {
     pub const JUMP_COST: f32 = 4.0;
     /// Share of the cost of distance that is added, so that the nearest jumps.
     pub const JUMP_DISTANCE: f32 = 0.1;
+    /// Factor on the typical mass, above which a blob at the edge is likely an intruder.
+    pub const OVERSIZE: f32 = 1.5;
     /// The free seats that are offered to every individual in one frame.
     pub const FAR_SEATS: usize = 16;
 }
@@ -97,6 +99,8 @@ pub mod census {
     /// Shares by which each frame raises and lowers it. Bodies are often partly hidden.
     pub const RISE_RATE: f32 = 0.05;
     pub const FALL_RATE: f32 = 0.01;
+    /// Share of its mass that counts when a blob at the edge is ranked.
+    pub const EDGE_CLAIM: f32 = 0.1;
     /// Share of it under which a blob is taken for a speck.
     pub const SPECK: f32 = 0.3;
     /// Sizes: the way that shows a speck to be a body, and the longest step on it.
