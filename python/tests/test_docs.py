@@ -39,8 +39,8 @@ def test_the_manuals_code_runs():
 
 
 def test_the_example_finds_tracks_and_plots_them(monkeypatch):
-    monkeypatch.setattr(sys, "argv", ["tracks.py", "clip.mp4", "--individuals", "2"])
-    runpy.run_path(str(ROOT / "python/examples/tracks.py"), run_name="__main__")
+    monkeypatch.setattr(sys, "argv", ["plot_tracks.py", "clip.mp4", "--individuals", "2"])
+    runpy.run_path(str(ROOT / "python/examples/plot_tracks.py"), run_name="__main__")
     tracks = pd.read_csv("tracks.csv")
     assert len(tracks) == 2 * 70 and tracks.time_s.max() == 6.9
     assert tracks.speed.median() == pytest.approx(40, abs=2)
