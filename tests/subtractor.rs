@@ -144,6 +144,12 @@ fn a_change_of_state_is_recovered_from_within_two_seconds() {
 }
 
 #[test]
+fn light_on_part_of_the_scene_is_no_object_even_before_it_is_learned() {
+    let lamp = |frame: usize, x, y| view(0, x, y) * if frame >= 100 && y < 24 { 1.3 } else { 1.0 };
+    assert_found(&masks(subtractor(&[]), 160, pacing, lamp), 90..160, pacing);
+}
+
+#[test]
 fn a_state_is_known_at_once_when_it_returns_and_a_broken_frame_is_empty() {
     let scene = |frame: usize, x, y| match frame {
         80 => 128.0 + 120.0 * hash(7, x, y),
@@ -162,6 +168,15 @@ fn a_black_start_and_heavy_noise_do_not_keep_it_from_learning() {
         |frame, x, y| if frame < 10 { 2.0 } else { view(0, x, y) + 14.0 * hash(frame, y, x) };
     let left = |frame| pacing(frame).filter(|_| frame >= 10);
     assert_found(&masks(subtractor(&[]), 120, left, scene), 10 + RECOVERY..120, left);
+}
+
+#[test]
+fn leaves_that_begin_to_sway_are_learned_though_an_animal_rests_beside_them() {
+    let leaves = |frame: usize, x: usize, y: usize| match y {
+        0..20 if frame >= 60 => 120.0 + 70.0 * hash(frame / 3, x / 3, y / 3),
+        _ => view(0, x, y),
+    };
+    assert_found(&masks(subtractor(&[]), 1500, arriving, leaves), 1300..1500, arriving);
 }
 
 #[test]

@@ -46,7 +46,7 @@ pub struct Arguments {
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value, help_heading = "Source")]
     device_option: Vec<(String, String)>,
 
-    /// Play a recording at its own speed, and drop frames as a camera would
+    /// Never keep a pipe or a recording waiting, but drop frames as from a camera. A recording plays at its own speed
     #[arg(long, help_heading = "Source")]
     real_time: bool,
 

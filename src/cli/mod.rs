@@ -21,6 +21,7 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::media::without_passwords;
 use exit::{UsageError, is_wrong_usage, status};
 use terminal::Terminal;
 
@@ -76,7 +77,7 @@ enum Command {
 
 /// The whole of the `backplate` executable. Not part of the library's promised interface.
 pub fn run_command_line() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::try_parse().unwrap_or_else(|error| exit_with(&error));
     crate::media::silence_ffmpeg();
     let terminal = Terminal::new(arguments.quiet);
     let outcome = run(arguments, &terminal);
@@ -85,6 +86,16 @@ pub fn run_command_line() -> ExitCode {
         terminal.error(&format!("{error:#}"));
         ExitCode::from(if is_wrong_usage(&error) { 2 } else { 1 })
     })
+}
+
+/// Clap quotes what it refuses, which may be a camera's address.
+fn exit_with(error: &clap::Error) -> ! {
+    let (text, safe) = (error.to_string(), without_passwords(&error.to_string()));
+    if safe == text {
+        error.exit();
+    }
+    eprint!("{safe}");
+    std::process::exit(error.exit_code())
 }
 
 fn run(arguments: Arguments, terminal: &Terminal) -> anyhow::Result<ExitCode> {

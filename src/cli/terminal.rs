@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::media::without_password;
+use crate::media::without_passwords;
 use crate::progress::Monitor;
 
 /// The shell's status for a process ended by Ctrl-C.
@@ -80,9 +80,7 @@ impl Terminal {
 
 /// An address given where a file belongs would otherwise be shown with its password.
 fn with_flags(message: &str) -> String {
-    let safe = |word: &str| if word.contains("://") { without_password(word) } else { word.into() };
-    let message = Vec::from_iter(message.split(' ').map(safe)).join(" ");
-    crate::wording::reword(&message, |key| format!("--{key}"))
+    crate::wording::reword(&without_passwords(message), |key| format!("--{key}"))
 }
 
 impl Monitor for Terminal {

@@ -1,5 +1,6 @@
 //! Reads a source on a thread of its own.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -13,7 +14,7 @@ use crate::progress::Silent;
 pub struct FeedOptions {
     /// Whether frames carry the source's own pixels, for showing them.
     pub exact: bool,
-    /// Plays a recording at its own speed, as if it were a camera.
+    /// Takes any source for a camera, which cannot wait. A recording plays at its own speed.
     pub at_true_speed: bool,
     /// How long a stall may last. `None` is ten seconds, and on a pipe for ever.
     pub timeout: Option<Duration>,
@@ -36,7 +37,8 @@ pub struct Reader {
 pub struct Feed {
     pub queue: Arc<Queue>,
     watchdog: Arc<Watchdog>,
-    is_pipe: bool,
+    /// The source's name, if it is a pipe.
+    pipe: Option<PathBuf>,
 }
 
 pub type Ending = Result<Option<Damage>, MediaError>;
@@ -59,18 +61,34 @@ impl Feed {
             let failed = MediaError::Unreadable { path: reader.origin.name(), reason };
             ended.end(std::panic::catch_unwind(read).unwrap_or(Err(failed)));
         });
-        Self { queue, watchdog, is_pipe: matches!(origin, Origin::Pipe(_)) }
+        Self { queue, watchdog, pipe: matches!(origin, Origin::Pipe(_)).then(|| origin.name()) }
     }
 
     /// The next frame, if one comes soon.
     pub fn next(&self) -> Option<Arrival> {
-        // The time for which the reader waited on us is no stall.
-        self.queue.pop().inspect(|_| self.is_pipe.then(|| self.watchdog.feed()).unwrap_or_default())
+        let arrival = self.queue.pop()?;
+        if self.pipe.is_some() {
+            // The time for which its reader waited on us is no stall.
+            self.watchdog.feed();
+        }
+        Some(arrival)
     }
 
-    /// The timeout, if a pipe has run into it. Its reader cannot notice that itself.
-    pub fn stall(&self) -> Option<Duration> {
-        self.watchdog.timeout.filter(|_| self.is_pipe && self.watchdog.has_timed_out())
+    /// How the source ended, once it has and all its frames are taken. That is told only once.
+    pub fn ending(&self, frames_read: usize) -> Option<Ending> {
+        let mut inbox = Some(self.queue.inbox()).filter(|inbox| inbox.is_empty())?;
+        // The reader of a pipe cannot notice a stall itself.
+        if let Some((path, reason)) = self.pipe.clone().zip(self.watchdog.stall())
+            && inbox.end.is_none()
+        {
+            let damage = Damage { incomplete: true, frames_read, ..Damage::default() };
+            inbox.end = Some(Ok(Some(damage)));
+            if frames_read == 0 {
+                return Some(Err(MediaError::Unreadable { path, reason: format!("it {reason}") }));
+            }
+            inbox.warnings.push(format!("{} {reason}", path.display()));
+        }
+        inbox.end.as_mut().map(|end| std::mem::replace(end, Ok(None)))
     }
 }
 

@@ -15,7 +15,7 @@ pub struct Learning {
     pub span_s: Option<f64>,
     pub absorb_after_s: f64,
     pub threads: usize,
-    /// Whether a frame waits for a fit that is due. A camera cannot, and takes it up when it is done.
+    /// Whether a model takes over at a fixed frame, which waits for it. A camera cannot wait.
     pub waits_for_fits: bool,
 }
 

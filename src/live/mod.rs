@@ -3,12 +3,14 @@
 //! A [`Subtractor`] takes frames and gives masks. A [`Session`] feeds one from a source, and writes
 //! outputs as they happen.
 
+// What serves only streams is unused without FFmpeg.
+#![cfg_attr(not(feature = "video"), allow(dead_code))]
+
 mod camera;
 mod feed;
 mod figures;
 mod history;
 mod learning;
-mod outline;
 mod patch;
 mod prior;
 mod queue;
@@ -24,6 +26,7 @@ mod session;
 mod stays;
 mod subtractor;
 mod tuning;
+mod vetting;
 
 pub use feed::FeedOptions;
 pub use record::{Report, check};

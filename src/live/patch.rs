@@ -1,6 +1,6 @@
 //! Copies part of one picture into another.
 
-use super::tuning::outline::{MARGIN, PROBES, REACH};
+use super::tuning::vetting::{MARGIN, PROBES, REACH};
 use crate::background::{Plane, round_small};
 use crate::image::{Bounds, Format, Planes, RleMask, Sample, Samples, quantile};
 

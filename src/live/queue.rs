@@ -8,6 +8,7 @@ use std::time::Instant;
 use super::tuning::feed::{FRAMES_AHEAD, LONGEST_WAIT, MOST_BYTES, POLL};
 use crate::image::Frame;
 use crate::media::{Damage, MediaError, SourceInfo, Watchdog};
+use crate::subtract::clip::bytes_of;
 
 pub struct Arrival {
     pub frame: Frame,
@@ -48,7 +49,7 @@ impl Inbox {
         while self.frames.len() > 1
             && let Some(Arrival { frame, came: Some(came), .. }) = self.frames.front()
             && (came.elapsed() > LONGEST_WAIT
-                || self.frames.len() * frame.planes.format.bytes() > MOST_BYTES)
+                || self.frames.len() * bytes_of(frame) as usize > MOST_BYTES)
         {
             self.frames.pop_front();
             self.dropped += 1;

@@ -17,57 +17,58 @@ struct Sent {
 
 impl Reader {
     pub fn follow(&self) -> Ending {
+        let Self { origin, options, watchdog, .. } = self;
         let (mut read, mut sent, mut failures) = (self.read.clone(), Sent::default(), 0);
-        loop {
-            let Self { origin, options, watchdog, .. } = self;
-            let trouble =
-                match Stream::open(origin, &read, &options.device_options, options.exact, watchdog)
-                {
-                    Ok(mut stream) => {
-                        let (opened, format) = (Instant::now(), stream.info().format);
-                        // The outputs have one size, and the regions are drawn in it.
-                        read = ReadOptions {
-                            size: Some((format.width, format.height)),
-                            like: Some(format),
-                            ..read
-                        };
-                        self.pass_on(&mut stream, &mut sent)?;
-                        if !self.is_lost(&stream) {
-                            if watchdog.has_timed_out() {
-                                self.warn(self.loss());
-                            }
-                            return Ok(stream.damage());
-                        }
-                        failures = if opened.elapsed() > RECOVERED { 0 } else { failures };
-                        self.loss()
-                    }
-                    Err(error) if sent.frames == 0 && !self.may_be_starting(&error, failures) => {
-                        return Err(error);
-                    }
-                    Err(error) => error.to_string(),
-                };
-            if options.retries.is_some_and(|most| failures >= most) && sent.frames > 0 {
-                self.warn(format!("{trouble}; giving up after {failures} retries"));
+        while !watchdog.is_stopped() {
+            let opened =
+                Stream::open(origin, &read, &options.device_options, options.exact, watchdog);
+            let started = Instant::now();
+            let trouble = match opened.and_then(|it| self.pass_on(it, &mut read, &mut sent)) {
+                Ok(stream) if !self.is_lost(&stream) => {
+                    watchdog.stall().inspect(|_| self.warn(self.loss()));
+                    return Ok(stream.damage());
+                }
+                Ok(_) => self.loss(),
+                Err(error) if !self.is_worth_retrying(&error, &sent, failures) => {
+                    return Err(error);
+                }
+                Err(error) => error.to_string(),
+            };
+            failures = if started.elapsed() > RECOVERED { 0 } else { failures };
+            if options.retries.is_some_and(|most| failures >= most) {
+                self.warn(format!("{trouble}; giving up"));
                 return Ok(Some(Damage {
                     incomplete: true,
                     frames_read: sent.frames,
                     ..Damage::default()
                 }));
             }
-            let pause = FIRST_PAUSE.saturating_mul(1 << failures.min(16)).min(LONGEST_PAUSE);
-            // A camera that stays off for the night is not reported every few seconds.
-            if sent.frames > 0 && pause < LONGEST_PAUSE {
-                self.warn(format!("{trouble}; trying again in {} s", pause.as_secs_f64()));
-            }
-            self.sleep_until(Instant::now() + pause);
+            self.pause(failures, Some(&trouble).filter(|_| sent.frames > 0));
             failures += 1;
-            if watchdog.is_stopped() {
-                return Ok(None);
-            }
         }
+        Ok(None)
     }
 
-    fn pass_on(&self, stream: &mut Stream, sent: &mut Sent) -> Result<(), MediaError> {
+    fn pause(&self, failures: usize, trouble: Option<&String>) {
+        self.queue.inbox().is_reconnecting = trouble.is_some();
+        let pause = FIRST_PAUSE.saturating_mul(1 << failures.min(16));
+        // A camera that stays off for the night is not reported every few seconds.
+        if let Some(trouble) = trouble.filter(|_| pause <= LONGEST_PAUSE) {
+            let when = if pause < LONGEST_PAUSE { "in" } else { "every" };
+            self.warn(format!("{trouble}; trying again {when} {} s", pause.as_secs_f64()));
+        }
+        self.sleep_until(Instant::now() + pause.min(LONGEST_PAUSE));
+    }
+
+    /// Takes all of a connection's frames, and has later ones `read` in the same format.
+    fn pass_on(
+        &self,
+        mut stream: Stream,
+        read: &mut ReadOptions,
+        sent: &mut Sent,
+    ) -> Result<Stream, MediaError> {
+        let format = stream.info().format;
+        (read.size, read.like) = (Some((format.width, format.height)), Some(format));
         let mut inbox = self.queue.inbox();
         inbox.info.get_or_insert_with(|| stream.info().clone());
         (inbox.is_reconnecting, inbox.reconnections) =
@@ -80,14 +81,14 @@ impl Reader {
             && let Some(mut frame) = stream.read()?
         {
             (frame.index, frame.time_s) = (sent.frames, start_s + frame.time_s);
-            let came = stream.is_real_time().then(Instant::now);
+            let came = (stream.is_real_time() || self.options.at_true_speed).then(Instant::now);
             *sent = Sent { frames: sent.frames + 1, latest: Some((frame.time_s, came)) };
             self.queue.push(
                 Arrival { frame, came, sent_size: stream.sent_size(), name: None },
                 &self.watchdog,
             );
         }
-        Ok(())
+        Ok(stream)
     }
 
     /// A server that closes the connection may be restarting. A device that ends has no more to give.
@@ -98,19 +99,20 @@ impl Reader {
     }
 
     fn loss(&self) -> String {
-        self.queue.inbox().is_reconnecting = true;
         let name = self.origin.name();
-        match self.watchdog.timeout.filter(|_| self.watchdog.has_timed_out()) {
-            Some(timeout) => {
-                format!("{} sent nothing for {} s", name.display(), timeout.as_secs_f64())
-            }
+        match self.watchdog.stall() {
+            Some(stall) => format!("{} {stall}", name.display()),
             None => format!("the connection to {} was lost", name.display()),
         }
     }
 
-    fn may_be_starting(&self, error: &MediaError, failures: usize) -> bool {
+    /// A source that never gave a frame may be starting up, but is more likely mistyped.
+    fn is_worth_retrying(&self, error: &MediaError, sent: &Sent, failures: usize) -> bool {
         let retries = self.options.retries.unwrap_or(FIRST_RETRIES);
-        matches!(error, MediaError::Unreachable { .. }) && failures < retries
+        match sent.latest {
+            Some((_, came)) => came.is_some() && self.origin.can_reconnect(),
+            None => matches!(error, MediaError::Unreachable { .. }) && failures < retries,
+        }
     }
 
     fn warn(&self, warning: String) {

@@ -23,7 +23,7 @@ pub fn replay(
         monitor.progress("Making masks", index as u64, Some(range.end as u64));
         let parts = subtractor.push(reader.read(index)?, source.info().source_size)?;
         if range.contains(&index) {
-            take(parts.clone())?;
+            take(SplitFrame::clone(&parts))?;
         }
     }
     Ok(())

@@ -15,18 +15,10 @@ use super::stays::Stays;
 use super::tuning::prior::PICTURES;
 use super::tuning::refits::FRAMES_AFTER_STORED;
 use super::tuning::stays::{GHOST_FRAMES, LONGEST_LAPSE_S};
+use super::vetting::Found;
 use crate::background::Model;
 use crate::image::{Frame, Planes, RleMask};
 use crate::rpca::SolveError;
-
-/// What the mask stage found in a frame.
-#[derive(Debug, Default)]
-pub struct Found {
-    pub foreground: RleMask,
-    /// The part of that which is surely objects.
-    pub objects: RleMask,
-    pub ghosts: RleMask,
-}
 
 /// What was made of a frame.
 pub struct Lesson<'a> {
@@ -83,7 +75,7 @@ impl Scene {
     /// Takes up the next model, if its time has come.
     pub fn update(&mut self, learning: &Learning) -> Result<(), SolveError> {
         let is_due = |(refit, due): &mut (Refit, usize)| {
-            self.now.frames >= *due && (learning.waits_for_fits || refit.is_done())
+            if learning.waits_for_fits { self.now.frames >= *due } else { refit.is_done() }
         };
         if let Some((refit, _)) = self.pending.take_if(is_due) {
             self.model = refit.wait()?.into();

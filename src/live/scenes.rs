@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::learning::Learning;
-use super::scene::{Found, Lesson, Scene};
+use super::scene::{Lesson, Scene};
 use super::tuning::states::{
     DROP_SHARE, LONGEST_LOSS, RETURN_SHARE, STEADY_SHARE, TRUSTING_FRAMES, WORTH_REMEMBERING,
 };
+use super::vetting::Found;
 use crate::background::tuning::states::{LEAST_ALIKE, MOST_STATES, NOISE_MULTIPLE};
 use crate::background::{Appearance, Estimate, Model, typical_energy};
 use crate::image::{Frame, Planes, Samples};

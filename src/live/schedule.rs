@@ -1,8 +1,8 @@
 //! When a scene's background is fitted again. All counts are of the scene's frames.
 
 use super::tuning::refits::{
-    FRAMES_AFTER_UPSET, FRAMES_WITH_GHOST, GROWTH, KEPT_PER_FRAME, LONGEST_PAUSE,
-    SAMPLES_PER_FRAME, UPSET_SHARE,
+    FRAMES_AFTER_UPSET, GROWTH, KEPT_PER_FRAME, LAG_SHARE, LONGEST_LAG, LONGEST_PAUSE,
+    PAUSES_WITH_GHOST, SAMPLES_PER_FRAME, UPSET_SHARE,
 };
 
 #[derive(Debug, Clone, Default)]
@@ -31,7 +31,7 @@ impl Schedule {
     }
 
     pub fn see_ghost(&mut self) {
-        self.hurry(self.last + FRAMES_WITH_GHOST);
+        self.hurry(self.last + PAUSES_WITH_GHOST * (self.earliest - self.last));
     }
 
     pub fn hurry(&mut self, latest: usize) {
@@ -50,6 +50,6 @@ impl Schedule {
         let pause = ((GROWTH * now as f64) as usize).min(since_upset).min(LONGEST_PAUSE);
         (self.last, self.earliest, self.planned) =
             (now, now + cost.max(frames / KEPT_PER_FRAME), now + pause);
-        now + cost / 2
+        now + LONGEST_LAG.min((LAG_SHARE * cost as f64) as usize)
     }
 }

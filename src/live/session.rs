@@ -1,5 +1,7 @@
 //! A live source, taken frame by frame to masks and outputs. The command and the window both drive it.
 
+use std::cmp::Ordering;
+use std::ffi::OsString;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -8,7 +10,8 @@ use super::figures::Delays;
 use super::queue::Arrival;
 use super::record::{Delay, Item, Recorder, Report, Run, Setup, check};
 use super::subtractor::Subtractor;
-use crate::media::{Damage, MediaError, Origin, SourceInfo};
+use crate::image::Frame;
+use crate::media::{Damage, Origin, SourceInfo};
 use crate::progress::Monitor;
 use crate::subtract::settings::Position;
 use crate::subtract::{Error, Settings, SplitFrame, Targets};
@@ -19,7 +22,7 @@ const MOST_WARNINGS: usize = 100;
 /// What a short wait on a source brought.
 #[derive(Debug)]
 pub enum Step {
-    Frame(Box<SplitFrame>),
+    Frame(Arc<SplitFrame>),
     /// No frame came for a twentieth of a second.
     Idle,
     /// The source has no more, the setting `end` is reached, or an output can take no more.
@@ -50,6 +53,7 @@ pub struct Session {
     started: Option<Instant>,
     sent_size: Option<(usize, usize)>,
     frames: usize,
+    is_at_end: bool,
     delays: Delays,
     damage: Option<Damage>,
     warnings: Vec<String>,
@@ -75,6 +79,7 @@ impl Session {
             started: None,
             sent_size: None,
             frames: 0,
+            is_at_end: false,
             delays: Delays::default(),
             damage: None,
             warnings: Vec::new(),
@@ -125,7 +130,7 @@ impl Session {
 
     /// Takes the next frame, if one comes soon.
     pub fn step(&mut self, monitor: &dyn Monitor) -> Result<Step, Error> {
-        if self.recorder.as_ref().is_some_and(|recorder| !recorder.is_writing()) {
+        if self.is_at_end || self.recorder.as_ref().is_some_and(|recorder| !recorder.is_writing()) {
             return Ok(Step::Ended);
         }
         let arrival = self.feed.next();
@@ -141,17 +146,12 @@ impl Session {
         Arrival { frame, came, sent_size, name }: Arrival,
         monitor: &dyn Monitor,
     ) -> Result<Step, Error> {
-        let compare = |position: Position| match position {
-            Position::Frame(number) => (frame.index + 1).cmp(&number),
-            Position::Seconds(time_s) => ((frame.time_s - time_s) * 1e6)
-                .round()
-                .partial_cmp(&0.0)
-                .expect("times are numbers"),
-        };
-        if self.settings.end.is_some_and(|end| compare(end).is_gt()) {
+        let to_end = self.settings.end.map_or(Ordering::Less, |end| compare(&frame, end));
+        self.is_at_end = to_end.is_ge();
+        if to_end.is_gt() {
             return Ok(Step::Ended);
         }
-        let is_written = self.settings.start.is_none_or(|start| compare(start).is_ge());
+        let is_written = self.settings.start.is_none_or(|start| compare(&frame, start).is_ge());
         if self.sent_size.replace(sent_size).is_some_and(|before| before != sent_size) {
             self.begin_other_size(frame.index, sent_size, monitor);
         }
@@ -162,16 +162,16 @@ impl Session {
         self.started.get_or_insert(came);
         let source_size =
             self.feed.queue.inbox().info.as_ref().map_or(sent_size, |info| info.source_size);
-        let parts = self.subtractor.push(frame, source_size)?.clone();
+        let parts = self.subtractor.push(frame, source_size)?;
         self.delays.push(came.elapsed());
         self.frames += 1;
         if is_written {
             self.write(&parts, name)?;
         }
-        Ok(Step::Frame(parts.into()))
+        Ok(Step::Frame(parts))
     }
 
-    fn write(&mut self, parts: &SplitFrame, name: Option<std::ffi::OsString>) -> Result<(), Error> {
+    fn write(&mut self, parts: &Arc<SplitFrame>, name: Option<OsString>) -> Result<(), Error> {
         const KNOWN: &str = "a frame has come";
         let model = Arc::clone(self.subtractor.model().expect(KNOWN));
         if let Some(targets) = self.requested.take() {
@@ -185,29 +185,14 @@ impl Session {
             })?);
         }
         if let Some(recorder) = &self.recorder {
-            recorder.push(Item { parts: parts.clone(), name, model });
+            recorder.push(Item { parts: Arc::clone(parts), name, model });
         }
         Ok(())
     }
 
     fn without_frame(&mut self, monitor: &dyn Monitor) -> Result<Step, Error> {
-        let mut inbox = self.feed.queue.inbox();
-        let is_empty = inbox.is_empty();
-        if let Some(timeout) = self.feed.stall().filter(|_| is_empty && inbox.end.is_none()) {
-            let (path, reason) =
-                (self.origin.name(), format!("it sent nothing for {} s", timeout.as_secs_f64()));
-            inbox.warnings.push(format!("{}: {reason}", path.display()));
-            let damage = Damage { incomplete: true, frames_read: self.frames, ..Damage::default() };
-            inbox.end = Some(if self.frames > 0 {
-                Ok(Some(damage))
-            } else {
-                Err(MediaError::Unreadable { path, reason })
-            });
-            return Ok(Step::Idle);
-        }
-        let Some(end) = inbox.end.as_mut().filter(|_| is_empty) else { return Ok(Step::Idle) };
-        let ending = std::mem::replace(end, Ok(None));
-        drop(inbox);
+        let Some(ending) = self.feed.ending(self.frames) else { return Ok(Step::Idle) };
+        self.pass_on_warnings(monitor);
         // Ctrl-C also ends the program that feeds a pipe, in the middle of a frame.
         if let Some(damage) = ending?.filter(|_| !monitor.is_cancelled()) {
             self.warn(format!("{} is damaged: {damage}", self.origin.name().display()), monitor);
@@ -257,5 +242,13 @@ impl Session {
             masks_per_second: self.frames as f64 / elapsed_s,
             warnings: self.warnings.clone(),
         }
+    }
+}
+
+/// Whether the frame lies before a position, at it to the microsecond, or after it.
+fn compare(frame: &Frame, position: Position) -> Ordering {
+    match position {
+        Position::Frame(number) => (frame.index + 1).cmp(&number),
+        Position::Seconds(time_s) => (((frame.time_s - time_s) * 1e6).round() as i64).cmp(&0),
     }
 }

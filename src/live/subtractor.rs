@@ -4,12 +4,10 @@ use std::sync::Arc;
 
 use super::camera::{CameraFollower, View};
 use super::learning::Learning;
-use super::outline::{Verdict, judge};
-use super::patch::{paste, with_margin};
-use super::scene::Found;
 use super::scenes::Scenes;
+use super::vetting::{Found, vetted_mask};
 use crate::background::{Background, Estimate, Model, Split};
-use crate::image::{Format, Frame, FrameView, Planes, RleMask};
+use crate::image::{Format, Frame, FrameView, Planes};
 use crate::mask::{Mask, Masker};
 use crate::media::{DEFAULT_FPS, resize};
 use crate::subtract::settings::Camera;
@@ -49,11 +47,12 @@ pub struct Subtractor {
     /// With the working format and the source's size that it was made for.
     masker: Option<(Masker, (Format, Size))>,
     camera: Option<CameraFollower>,
-    latest: Option<SplitFrame>,
+    latest: Option<Arc<SplitFrame>>,
 }
 
 impl Subtractor {
-    /// Takes the settings of `backplate live`. `fps` gives the frames their times.
+    /// Takes the settings of `backplate live`. `fps` gives the frames their times. Those that choose
+    /// or describe outputs, such as `start` and `every`, do nothing here.
     pub fn new(settings: &Settings) -> Result<Self, SubtractError> {
         Self::open(settings).map_err(SubtractError)
     }
@@ -74,7 +73,7 @@ impl Subtractor {
 
     /// The latest frame beside its background.
     pub fn split(&self) -> Option<Split> {
-        let SplitFrame { frame, estimate, .. } = self.latest.as_ref()?;
+        let SplitFrame { frame, estimate, .. } = self.latest.as_deref()?;
         Some(Split {
             frame: frame.planes.clone(),
             estimate: estimate.clone(),
@@ -103,7 +102,7 @@ impl Subtractor {
         Ok(subtractor)
     }
 
-    /// From now on no frame waits for a fit, so masks depend on how long the fits take.
+    /// From now on a model takes over when its fit is done, so masks depend on how long that takes.
     pub(crate) fn never_wait(&mut self) {
         self.scenes.learning.waits_for_fits = false;
     }
@@ -141,7 +140,7 @@ impl Subtractor {
         &mut self,
         mut frame: Frame,
         source_size: (usize, usize),
-    ) -> Result<&SplitFrame, Error> {
+    ) -> Result<Arc<SplitFrame>, Error> {
         let size = |format: &Format| (format.width, format.height);
         match (self.stored, &self.settings.fit.model) {
             (Some(like), _) if size(&like) == size(&frame.planes.format) => {
@@ -175,7 +174,7 @@ impl Subtractor {
             self.scenes.leave_state();
         }
         let (estimate, mask) = self.split_and_learn(&frame, view)?;
-        Ok(self.latest.insert(SplitFrame { frame, estimate, mask }))
+        Ok(Arc::clone(self.latest.insert(SplitFrame { frame, estimate, mask }.into())))
     }
 
     fn follow_camera(&mut self, frame: &Arc<Frame>) -> View {
@@ -195,7 +194,7 @@ impl Subtractor {
         let Some(estimate) = view.estimate else {
             let mut explanation = self.scenes.explain(frame)?;
             explanation.estimate.scene = view.scene;
-            let (mask, found) = self.mask_without_ghosts(&frame.planes, &mut explanation.estimate);
+            let (mask, found) = self.still_mask(&frame.planes, &mut explanation.estimate);
             self.scenes.learn(frame, &explanation, found);
             return Ok((explanation.estimate, mask));
         };
@@ -228,30 +227,11 @@ impl Subtractor {
         planes.recoded(&like)
     }
 
-    /// Takes the ghosts out of the frame's background too.
-    fn mask_without_ghosts(&self, frame: &Planes, estimate: &mut Estimate) -> (Mask, Found) {
+    fn still_mask(&self, frame: &Planes, estimate: &mut Estimate) -> (Mask, Found) {
         let masker = self.masker().expect("it is made before the mask");
-        let (mut mask, mut objects) = (masker.mask(frame, estimate), Vec::new());
-        let is_ghost = |component: &mut RleMask| {
-            let verdict = (!self.is_plain()).then(|| judge(component, frame, &estimate.background));
-            objects.extend((verdict == Some(Verdict::Object)).then(|| component.clone()));
-            verdict == Some(Verdict::Ghost)
-        };
-        let ghosts = RleMask::union(&Vec::from_iter(mask.objects.extract_if(.., is_ghost)));
-        if !ghosts.is_empty() {
-            mask.shape = mask.shape.without(&ghosts);
-            paste(
-                frame,
-                &with_margin(&ghosts, &frame.format).without(&mask.shape),
-                &mut estimate.background,
-            );
-            // A ghost may have taken the place of an object.
-            if self.settings.mask.max_objects.is_some() {
-                mask = masker.mask(frame, estimate);
-            }
+        if self.is_plain() {
+            return (masker.mask(frame, estimate), Found::default());
         }
-        let found =
-            Found { foreground: mask.shape.clone(), objects: RleMask::union(&objects), ghosts };
-        (mask, found)
+        vetted_mask(masker, frame, estimate, self.settings.mask.max_objects.is_some())
     }
 }

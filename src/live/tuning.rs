@@ -5,11 +5,11 @@
 /// Which past frames are kept for the next fit.
 pub mod history {
     /// Frames. More hardly changes a background, and slows every fit.
-    pub const MOST_FRAMES: usize = 48;
+    pub const MOST_FRAMES: usize = 32;
     /// Frames. Fewer do not show what lies behind the objects.
     pub const FEWEST_FRAMES: usize = 16;
     /// Samples in all kept frames. Large frames get a smaller sample, to stay within this.
-    pub const MOST_SAMPLES: usize = 36_000_000;
+    pub const MOST_SAMPLES: usize = 28_000_000;
     /// Frames after which one is forgotten: a minute of ordinary video.
     pub const SPAN_FRAMES: usize = 1500;
     /// Frames. Up to about this age, kept frames are evenly spaced. Older ones lie further apart.
@@ -19,19 +19,24 @@ pub mod history {
 /// When a background is fitted again.
 pub mod refits {
     /// Share of the time since a scene began, after which the next fit starts.
-    pub const GROWTH: f64 = 0.4;
+    pub const GROWTH: f64 = 0.6;
     /// Frames between two fits of a scene that does not change.
     pub const LONGEST_PAUSE: usize = 250;
     /// Samples that may be fitted for each frame that passes. It bounds the share of the time that
     /// fitting takes.
-    pub const SAMPLES_PER_FRAME: usize = 1_200_000;
+    pub const SAMPLES_PER_FRAME: usize = 800_000;
     /// Share of the picture. When the background explains this much less than it did, the light has
     /// changed, and fits come quickly again.
     pub const UPSET_SHARE: f32 = 0.15;
     /// Frames after such a change before the first fit. A state needs four.
     pub const FRAMES_AFTER_UPSET: usize = 8;
-    /// Frames since the last fit, before a ghost calls for one. Masks leave it out meanwhile.
-    pub const FRAMES_WITH_GHOST: usize = 50;
+    /// Multiples of the shortest pause, before a ghost calls for a fit. Masks leave it out meanwhile.
+    pub const PAUSES_WITH_GHOST: usize = 5;
+    /// Share of the time allowed for a fit after which its model takes over. A pipe from a camera
+    /// then seldom waits.
+    pub const LAG_SHARE: f64 = 0.75;
+    /// Frames, so that large ones too recover from a change of light within two seconds.
+    pub const LONGEST_LAG: usize = 30;
     /// Kept frames for each that passes between two fits. It bounds the share of the time that
     /// fitting takes where frames are small.
     pub const KEPT_PER_FRAME: usize = 3;
@@ -41,8 +46,8 @@ pub mod refits {
 
 /// Carrying the empty scene from one fit to the next.
 pub mod prior {
-    /// Share of the kept frames. A fit could take what covers more of them for the background.
-    pub const RESTING_SHARE: f64 = 1.0 / 3.0;
+    /// Share of the kept frames. A fit could come to take what covers more for the background.
+    pub const RESTING_SHARE: f64 = 0.2;
     /// Pictures of the empty scene among a fit's context. A fit believes what three frames show.
     pub const PICTURES: usize = 3;
     /// Multiples of the kept frames' time for which those count as seen. An object that covers all
@@ -68,14 +73,18 @@ pub mod states {
     pub const WORTH_REMEMBERING: usize = 25;
 }
 
-/// Telling ghosts from objects.
-pub mod outline {
+/// Telling objects from ghosts, light and wind.
+pub mod vetting {
     /// Factor by which a ghost's outline is stronger in the background than in the frame.
     pub const GHOST_RATIO: f32 = 1.4;
     /// Factor by which a sure object's is stronger in the frame. Leaves are a little sharper too.
     pub const OBJECT_RATIO: f32 = 1.5;
     /// Correlation with the background's pattern, above which a component is no sure object.
     pub const MOST_PATTERN: f32 = 0.3;
+    /// The same, above which a large component is the scenery itself, in other light or swaying.
+    pub const SCENERY_PATTERN: f32 = 0.5;
+    /// Share of the picture. A smaller component that shows the pattern may be a faint object.
+    pub const SCENERY_SHARE: f32 = 0.02;
     /// Pixels from an outline to the readings on either side, which puts them past its blur.
     pub const REACH: i32 = 2;
     /// Pixels of a shape that are read.

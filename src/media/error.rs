@@ -14,6 +14,7 @@ pub enum MediaError {
     #[error("cannot read {path}: {reason}")]
     Unreadable { path: PathBuf, reason: String },
     /// As `Unreadable`, of a live source that may only be starting up.
+    #[cfg(feature = "video")]
     #[error("cannot read {path}: {reason}")]
     Unreachable { path: PathBuf, reason: String },
     /// `reason` holds the cause and the remedy.

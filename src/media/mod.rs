@@ -22,7 +22,7 @@ mod watchdog;
 pub use damage::Damage;
 pub use error::MediaError;
 pub use info::{DEFAULT_FPS, ReadOptions, SourceInfo};
-pub use origin::{Origin, without_password};
+pub use origin::{Origin, without_passwords};
 pub use resize::resize;
 pub use search::recordings_in;
 #[cfg(feature = "video")]

@@ -8,7 +8,7 @@ use super::MediaError;
 
 const SCHEMES: [&str; 4] = ["rtsp", "rtsps", "http", "https"];
 /// Parts of the names under which cameras take a password in an address's path or query.
-const SECRET_KEYS: [&str; 7] = ["pass", "pw", "pas", "token", "secret", "key", "auth"];
+const SECRET_KEYS: [&str; 6] = ["pas", "pw", "token", "secret", "key", "auth"];
 
 /// A live source. It never shows its password.
 #[derive(Clone, PartialEq, Eq)]
@@ -101,13 +101,19 @@ fn check_address(scheme: &str, rest: &str) -> Result<(), String> {
     let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
     let host = authority.rsplit('@').next().unwrap_or_default();
     let port = host.rsplit(']').next().and_then(|it| it.split_once(':')).map(|(_, port)| port);
+    // What looks like a host and a port could be a user and the start of a password.
+    let path = rest[authority.len()..].split('?').next().unwrap_or_default();
+    let is_ambiguous = port.is_some() && path.contains('@');
     if !SCHEMES.contains(&scheme) {
         Err(format!(
             "give an address that starts with {}://, or pipe the stream in",
             SCHEMES.join("://, ")
         ))
-    } else if host.is_empty() || port.is_some_and(|port| port.parse::<u16>().is_err()) {
-        Err("it names no host and port; in a password, write / as %2F, ? as %3F and # as %23"
+    } else if host.is_empty()
+        || is_ambiguous
+        || port.is_some_and(|port| port.parse::<u16>().is_err())
+    {
+        Err("its host and port are unclear; in a password, write / as %2F, ? as %3F, # as %23 and @ as %40"
             .into())
     } else if rest.contains(char::is_control) {
         Err("it holds a line break or another control character; type it again".into())
@@ -116,8 +122,14 @@ fn check_address(scheme: &str, rest: &str) -> Result<(), String> {
     }
 }
 
+/// Any text, with no password in the addresses that it holds.
+pub fn without_passwords(text: &str) -> String {
+    let safe = |word: &str| if word.contains("://") { without_password(word) } else { word.into() };
+    Vec::from_iter(text.split(' ').map(safe)).join(" ")
+}
+
 /// An address as it may be shown or stored. It errs on the side of leaving out too much.
-pub fn without_password(address: &str) -> String {
+fn without_password(address: &str) -> String {
     let (scheme, rest) = address.split_at(address.find("://").map_or(0, |at| at + 3));
     let rest = match (rest.find(':'), rest.rfind('@')) {
         (Some(colon), Some(at)) if colon < at => [&rest[..colon], &rest[at..]].concat(),
@@ -159,7 +171,8 @@ mod tests {
             ("rtsp://ann:s3cret/x@127.0.0.1/a", "%2F"),
             ("ftp://ann:s3cret@127.0.0.1/a", "rtsp://"),
             ("rtsp:/ann:s3cret@127.0.0.1/a", "rtsp://"),
-            ("http://", "no host"),
+            ("rtsp://ann:1234/s3cret@127.0.0.1/a", "%2F"),
+            ("http://", "host"),
         ] {
             let message = Origin::parse(typed.as_ref()).unwrap_err().to_string();
             assert!(message.contains(advice) && !message.contains("s3cret"), "{message}");

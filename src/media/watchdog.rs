@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 #[derive(Debug)]
 pub struct Watchdog {
     /// `None` waits for ever.
-    pub timeout: Option<Duration>,
+    timeout: Option<Duration>,
     fed: Mutex<Instant>,
     is_stopped: AtomicBool,
 }
@@ -35,6 +35,13 @@ impl Watchdog {
         self.timeout.is_some_and(|timeout| waited > timeout)
     }
 
+    /// What to say of the source, if it has timed out.
+    pub fn stall(&self) -> Option<String> {
+        let timeout = self.timeout.filter(|_| self.has_timed_out())?;
+        Some(format!("sent nothing for {} s", timeout.as_secs_f64()))
+    }
+
+    #[cfg(feature = "video")]
     pub fn gives_up(&self) -> bool {
         self.is_stopped() || self.has_timed_out()
     }

@@ -10,8 +10,8 @@ fn a_replay_has_a_mask_for_each_frame_and_the_same_ones_on_any_threads() {
     scratch.run("live clip --masks part --start 9 --end 12");
     let masks = scratch.masks("one");
     assert_eq!((masks.len(), scratch.names("one")), (FRAMES as usize, scratch.names("clip")));
-    // In the second frame the square still overlaps its own ghost.
-    assert!((0..).zip(&masks).skip(2).all(|(frame, mask)| is_mask_of(frame, mask)));
+    // Until the fourth frame the square is joined to its own ghost.
+    assert!((0..).zip(&masks).skip(3).all(|(frame, mask)| is_mask_of(frame, mask)));
     assert!(masks == scratch.masks("three") && masks[8..12] == scratch.masks("part"));
 }
 
@@ -21,7 +21,7 @@ fn tables_and_closing_files_agree_with_the_masks() {
     scratch.run(
         "live clip --masks masks.tif --activity activity.csv --events events.csv --objects objects.csv \
          --tracks tracks.csv --crossings crossings.csv --summary summary.csv --heatmap heat.png \
-         --plate plate.png --save-model empty.model --report report.json --line gate=48,0,48,20 --individuals 1",
+         --plate plate.png --save-model empty.model --report report.json --line gate=42,0,42,20 --individuals 1",
     );
     let objects: Vec<usize> = scratch.column("activity.csv", "objects");
     assert_eq!(objects, [vec![0], vec![1; FRAMES as usize - 1]].concat());
@@ -63,6 +63,11 @@ fn what_cannot_work_is_refused_and_nothing_is_replaced_unasked() {
     scratch.refuses_with(2, "live clip --masks - --events -", &["standard output"]);
     scratch.refuses_with(2, "live clip --objects coco.json", &["coco.json"]);
     scratch.refuses_with(2, "live clip --masks masks --fit-on clip", &["--model"]);
+    for (status, command) in [(1, "subtract"), (2, "live clip")] {
+        let said =
+            scratch.expect(status, &format!("{command} rtsp://ann:s3cret@127.0.0.1/a --masks m"));
+        assert!(said.contains("ann@127") && !said.contains("s3cret"), "{said}");
+    }
     scratch.run("live clip --masks masks --activity activity.csv");
     scratch.refuses("live clip --masks others --activity activity.csv", &["--overwrite"]);
     scratch.run("live clip --masks masks --end 3 --overwrite");

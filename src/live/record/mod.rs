@@ -5,6 +5,7 @@ mod clips;
 mod outputs;
 mod report;
 mod tables;
+mod targets;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{SyncSender, sync_channel};
@@ -13,15 +14,16 @@ use std::thread::JoinHandle;
 
 use crate::progress::Monitor;
 use crate::subtract::Error;
-pub use outputs::{Item, Setup, check};
+pub use outputs::{Item, Setup};
 use outputs::{Outputs, is_closed_pipe};
 pub use report::{Delay, Report, Run};
+pub use targets::check;
 
 /// Frames that may wait to be written.
 const FRAMES_BEHIND: usize = 6;
 
 enum Message {
-    Frame(Box<Item>),
+    Frame(Item),
     End(Box<Run>),
 }
 
@@ -58,7 +60,7 @@ impl Recorder {
             let (mut run, mut written) = (None, Ok(()));
             for message in &messages {
                 match message {
-                    Message::Frame(item) if written.is_ok() => written = outputs.push(*item),
+                    Message::Frame(item) if written.is_ok() => written = outputs.push(item),
                     Message::Frame(_) => {}
                     Message::End(figures) => run = Some(*figures),
                 }
@@ -76,7 +78,7 @@ impl Recorder {
 
     /// Waits while the outputs are behind.
     pub fn push(&self, item: Item) {
-        self.send(Message::Frame(item.into()));
+        self.send(Message::Frame(item));
     }
 
     /// False once an output has failed, or its reader has gone. [`Recorder::finish`] then says which.

@@ -9,11 +9,11 @@ use std::sync::Arc;
 #[cfg(feature = "video")]
 use super::clips::Clips;
 use super::report::{Report, Run, Tally};
-use super::tables::{Table, can_print};
+use super::tables::Table;
 use crate::background::Model;
 use crate::mask::Masker;
 use crate::media::{
-    Finished, GrowingSink, MediaError, Origin, Sink, SinkSpec, SourceInfo, Stamp, encode_png,
+    Finished, GrowingSink, MediaError, Origin, SinkSpec, SourceInfo, Stamp, encode_png,
 };
 use crate::objects::{Detector, TrackError, TrackSettings};
 use crate::progress::Monitor;
@@ -35,37 +35,10 @@ pub struct Setup {
 
 /// A frame to write.
 pub struct Item {
-    pub parts: SplitFrame,
+    pub parts: Arc<SplitFrame>,
     /// The name that its PNGs take in place of its number.
     pub name: Option<OsString>,
     pub model: Arc<Model>,
-}
-
-/// Refuses outputs that no live source could fill, before one is opened.
-pub fn check(targets: &Targets, settings: &Settings) -> Result<(), Error> {
-    let printed = Vec::from_iter(targets.paths.iter().filter(|(_, path)| Sink::is_stream(path)));
-    if let [(one, _), (other, _), ..] = printed[..] {
-        return Err(Error::Conflict(format!(
-            "the output `{}` and the output `{}` both go to standard output: give one a name",
-            one.flag(),
-            other.flag()
-        )));
-    }
-    let has_extension =
-        |path: &Path, it: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(it));
-    for (output, path) in &targets.paths {
-        if has_extension(path, "npy") || (*output == Output::Objects && has_extension(path, "json"))
-        {
-            return Err(Error::Conflict(format!(
-                "the output `{}` is {}, and that format cannot grow frame by frame: choose another",
-                output.flag(),
-                path.display()
-            )));
-        }
-    }
-    let mut named = targets.clone();
-    named.paths.retain(|&output, path| !(Sink::is_stream(path) && can_print(output)));
-    targets.check_against(settings).and_then(|()| named.check(std::iter::empty()))
 }
 
 impl Settings {
@@ -181,7 +154,9 @@ impl<'a> Outputs<'a> {
         self.clips
             .iter_mut()
             .try_for_each(|clips| clips.push(&parts.frame, !parts.mask.shape.is_empty()))?;
-        let rows = self.rows.push(self.observer.observe(parts, distances), self.monitor);
+        let rows = self
+            .rows
+            .push(self.observer.observe(Arc::unwrap_or_clone(parts), distances), self.monitor);
         self.write(rows.map_err(|cause| untracked(self.setup, cause))?)
     }
 

@@ -76,11 +76,10 @@ pub fn connect(
 
 /// The cause and the remedy.
 fn explain(cause: Error, origin: &Origin, watchdog: &Watchdog) -> String {
+    if let Some(stall) = watchdog.stall() {
+        return format!("it {stall}; check that it is running");
+    }
     let remedy = match (cause, origin) {
-        _ if watchdog.has_timed_out() => {
-            let seconds = watchdog.timeout.unwrap_or_default().as_secs_f64();
-            return format!("it gave no answer for {seconds} s; check that it is running");
-        }
         (Error::HttpUnauthorized | Error::HttpForbidden, _) => {
             "check the user name and the password"
         }

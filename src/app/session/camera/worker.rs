@@ -118,7 +118,7 @@ impl<'a> Worker<'a> {
         match (self.session.step(self.monitor), self.writing) {
             (Ok(Step::Frame(parts)), writing) => {
                 self.writing = if writing == Writing::No { writing } else { Writing::Yes };
-                self.publish(parts.into());
+                self.publish(parts);
             }
             (Ok(Step::Idle), _) => {
                 let figures = self.session.figures();
