@@ -75,8 +75,9 @@ pub mod states {
 
 /// Telling objects from ghosts, light and wind.
 pub mod vetting {
-    /// Factor by which a ghost's outline is stronger in the background than in the frame.
-    pub const GHOST_RATIO: f32 = 1.4;
+    /// Factor by which a ghost's outline is stronger in the background than in the frame. An object
+    /// that is still joined to its ghost mostly stays under it.
+    pub const GHOST_RATIO: f32 = 2.0;
     /// Factor by which a sure object's is stronger in the frame. Leaves are a little sharper too.
     pub const OBJECT_RATIO: f32 = 1.5;
     /// Correlation with the background's pattern, above which a component is no sure object.

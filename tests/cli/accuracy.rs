@@ -60,3 +60,17 @@ fn each_hard_sequence_holds_its_floor() {
     ];
     assert_floors("hard", &floors);
 }
+
+/// The targets are for the mean, as a live score swings with the frames at which fits fall.
+#[test]
+#[cfg(feature = "video")]
+#[ignore = "needs real footage in BACKPLATE_DATA"]
+fn live_masks_reach_their_targets() {
+    for (set, target) in [("labelled", 0.82), ("hard", 0.60)] {
+        let set = PathBuf::from(std::env::var_os("BACKPLATE_DATA").unwrap()).join(set);
+        let sequences = set.read_dir().unwrap().map(|entry| entry.unwrap().path());
+        let output = Scratch::new().backplate("eval --live --json").args(sequences).output();
+        let scores: Value = serde_json::from_slice(&output.unwrap().stdout).unwrap();
+        assert!(scores["mean"]["f_measure"].as_f64().unwrap() >= target, "{scores:#}");
+    }
+}
