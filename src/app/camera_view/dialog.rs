@@ -5,7 +5,7 @@ use egui::{Button, Context, Key, Label, RichText, TextEdit, Ui};
 use crate::app::chooser::typed_path;
 use crate::app::session::Task;
 use crate::app::widgets;
-use crate::media::Origin;
+use crate::media::{Origin, cameras};
 
 pub struct CameraDialog {
     /// It can hold a password, so it goes nowhere but to [`Origin`].
@@ -24,11 +24,7 @@ pub enum Answer {
 
 impl CameraDialog {
     pub fn new(ctx: &Context, text: String) -> Self {
-        #[cfg(feature = "video")]
-        let list = crate::media::cameras;
-        #[cfg(not(feature = "video"))]
-        let list = Vec::new;
-        let listing = Some(Task::spawn(ctx, move |_| Ok(list())));
+        let listing = Some(Task::spawn(ctx, |_| Ok(cameras())));
         Self { text, listing, cameras: Vec::new(), refusal: None }
     }
 
