@@ -78,8 +78,8 @@ pub fn paint(
         let (ink, centre) = (ink_of(point.track), projection.in_frame().screen([point.x, point.y]));
         painter.circle(centre, 2.5, ink, (1.0, Color32::BLACK));
         if is_in_full(&point) {
-            let (number, at) = (point.track.to_string(), box_of(point, projection).left_top());
-            tag(painter, at, Align2::LEFT_BOTTOM, &number, ink, f32::INFINITY);
+            let at = if is_shown { box_of(point, projection).left_top() } else { centre };
+            tag(painter, at, Align2::LEFT_BOTTOM, &point.track.to_string(), ink, f32::INFINITY);
         }
     }
 }

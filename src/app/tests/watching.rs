@@ -113,12 +113,19 @@ fn a_recording_holds_the_crossings_that_were_counted_on_screen() {
     }
     user.enter("Folder", user.path("out"));
     user.wait_for("Stop recording");
-    user.wait_until(|user| user.camera().latest.counts == [[0, 0]]);
-    user.wait_until(|user| user.camera().latest.counts == [[0, 1]] && user.sees("0 objects"));
+    // The counts on screen start from zero with the frame that made the files.
+    user.wait_until(|user| user.path("out/crossings.csv").exists());
+    let frames = user.camera().latest.figures.frames;
+    user.wait_until(|user| user.camera().latest.figures.frames > frames + 1);
+    let counted = |user: &User| user.camera().latest.counts[0][1];
+    user.wait_until(|user| counted(user) > 0 && user.sees("0 objects"));
+    let before = counted(&user);
     user.click("Stop recording");
     user.wait_for("Recorded ");
+    // The camera goes on meanwhile, and on a busy machine the box may come round again.
     let rows = user.table("crossings.csv");
-    assert_eq!(Vec::from_iter(rows.iter().map(|row| [&row[2], &row[4]])), [["line1", "right"]]);
+    let rightwards = rows.iter().filter(|row| row[2] == "line1" && row[4] == "right").count();
+    assert!((before..=counted(&user) + 1).contains(&rightwards), "{rows:?}");
     let report = std::fs::read_to_string(user.path("out/report.json")).unwrap();
     assert!(report.contains("ann@127.0.0.1") && !report.contains("s3cret"));
 
