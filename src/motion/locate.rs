@@ -7,7 +7,7 @@ use super::picture::{halved, size_of};
 use super::register::{Registration, Vote, is_shown, outwards, shift_at, support};
 use super::tuning::locate::{
     CLEAR_RATIO, FAINTEST_MISS, FEW_PIXELS, LEAST_OVERLAP, MOST_DISSENT, RIM, SEARCHED_PIXELS,
-    TOLERANCE,
+    SIDE_SHARE, TOLERANCE,
 };
 use crate::image::Grid;
 
@@ -27,21 +27,47 @@ pub fn agreement(registration: &Registration) -> f32 {
     registration.support(TOLERANCE)
 }
 
-/// The shares of all patches that clearly fit better if the camera moved, and if it did not. Faint
-/// ones count too, as a bare floor has more of them than the animals on it have strong ones.
-pub fn moved_or_stayed(template: &Template, other: &Grid<f32>, found: &Registration) -> [f32; 2] {
-    let (flow, map, mut counts) = (&found.flow, found.map(), [0.0; 2]);
-    let shown = (0..flow.matches.values.len())
-        .filter(|&at| is_shown(&map, flow.centre(at), size_of(other)));
-    let shown = Vec::from_iter(shown);
-    for &patch in &shown {
-        let miss = |shift| template.miss(other, flow.corner(patch), shift) + FAINTEST_MISS;
-        let (moved, stayed) = (miss(shift_at(&map, flow.centre(patch))), miss([0.0; 2]));
-        if moved.max(stayed) > CLEAR_RATIO * moved.min(stayed) {
-            counts[usize::from(stayed < moved)] += 1.0;
-        }
+/// For each patch that both pictures show: its centre, and whether it clearly fits better if the
+/// camera moved or if it did not. Faint patches count too, as a bare floor has more of them than the
+/// animals on it have strong ones.
+pub struct Witnesses(Vec<([f32; 2], Option<bool>)>);
+
+impl Witnesses {
+    pub fn of(template: &Template, other: &Grid<f32>, found: &Registration) -> Self {
+        let (flow, map) = (&found.flow, found.map());
+        let witness = |patch: usize| {
+            let miss = |shift| template.miss(other, flow.corner(patch), shift) + FAINTEST_MISS;
+            let (moved, stayed) = (miss(shift_at(&map, flow.centre(patch))), miss([0.0; 2]));
+            let is_clear = moved.max(stayed) > CLEAR_RATIO * moved.min(stayed);
+            (flow.centre(patch), is_clear.then_some(moved < stayed))
+        };
+        let is_shown = |&patch: &usize| is_shown(&map, flow.centre(patch), size_of(other));
+        Self((0..flow.matches.values.len()).filter(is_shown).map(witness).collect())
     }
-    counts.map(|count| count / shown.len().max(1) as f32)
+
+    /// The share of them that say that it `moved`, or that it stayed.
+    pub fn share(&self, moved: bool) -> f32 {
+        self.share_where(moved, |_| true)
+    }
+
+    /// The share that say that it moved, in the weaker of two opposite sides. An object is on one.
+    pub fn on_both_sides(&self) -> f32 {
+        let along = |axis: usize| {
+            let places = || self.0.iter().map(|(at, _)| at[axis]);
+            let (first, last) = (places().fold(f32::MAX, f32::min), places().fold(0.0, f32::max));
+            let side = |end: f32| {
+                self.share_where(true, |at| (at[axis] - end).abs() <= SIDE_SHARE * (last - first))
+            };
+            side(first).min(side(last))
+        };
+        along(0).max(along(1))
+    }
+
+    fn share_where(&self, moved: bool, counts: impl Fn([f32; 2]) -> bool) -> f32 {
+        let counted = || self.0.iter().filter(|(at, _)| counts(*at));
+        counted().filter(|(_, says)| *says == Some(moved)).count() as f32
+            / counted().count().max(1) as f32
+    }
 }
 
 /// The same with no guess, for pictures that may be far apart.

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::flow::Template;
 use super::homography::Homography;
-use super::locate::{anywhere, moved_or_stayed, near, rim_stays};
+use super::locate::{Witnesses, anywhere, near, rim_stays};
+use super::picture::size_of;
 use super::reduction::Reduction;
 use super::tiles::Tiles;
 use super::travel::Travel;
@@ -114,8 +115,10 @@ fn step(template: &Template, before: &Grid<f32>, is_distant: bool) -> Option<Hom
         found => found,
     };
     let found = found?;
-    match moved_or_stayed(template, before, &found) {
-        [moved, stayed] if moved > LEAST_COVER.max(2.0 * stayed) => Some(found.map()),
-        _ => Some(rest),
-    }
+    let witnesses = Witnesses::of(template, before, &found);
+    let moved = witnesses.share(true) > LEAST_COVER.max(2.0 * witnesses.share(false))
+        && witnesses.on_both_sides() > LEAST_COVER;
+    // A faint scene may yet tell once the step has grown. A long one that it does not is an object's.
+    let is_short = found.map().travel(size_of(before)) < FAST_STEP;
+    if moved { Some(found.map()) } else { is_short.then_some(rest) }
 }

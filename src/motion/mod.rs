@@ -43,7 +43,7 @@ mod travel;
 mod tuning;
 
 pub use choice::REACH;
-pub use follower::{Followed, Follower};
+pub use follower::Follower;
 pub use lookout::Lookout;
 pub use panorama::{Canvas, Panorama};
 pub use picture::Picture;

@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
+use super::flow::Template;
+use super::homography::Homography;
 use super::landmarks::Place;
 use super::route::{Route, Waypoint};
 use super::travel::Travel;
-use super::tuning::stretches::{LEAST_CREEP, SHORTEST_STILL, STILL_TRAVEL};
+use super::tuning::route::SURE_SUPPORT;
+use super::tuning::stretches::{LEAST_CREEP, LONGEST_CROSSING, SHORTEST_STILL, STILL_TRAVEL};
+use crate::image::Planes;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Stretch {
@@ -40,6 +44,28 @@ impl Route {
             );
         }
         joined
+    }
+
+    /// Whether what seemed a move was an object that filled the picture: the steps lead away, and
+    /// yet the view after them is the one before.
+    pub fn was_crossed(&self, frames: Range<usize>, before: &Planes, after: &Planes) -> bool {
+        let (size, rest) = (self.reduction.extent(), Homography::IDENTITY);
+        let steps = self.waypoints.range(frames.clone()).map(|(_, waypoint)| waypoint.step);
+        let (whole, farthest) = steps.fold((rest, 0.0_f64), |(whole, farthest), step| {
+            (step.then(&whole), farthest.max(step.then(&whole).travel(size)))
+        });
+        let direct = || {
+            let template = Template::new(&self.reduction.thumbnail(after))?;
+            self.reduction.locate(
+                &template,
+                &self.reduction.thumbnail(before),
+                Some(rest),
+                SURE_SUPPORT,
+            )
+        };
+        frames.len() <= LONGEST_CROSSING
+            && whole.travel(size) > farthest / 2.0
+            && direct().is_some_and(|(map, _)| map.travel(size) < STILL_TRAVEL)
     }
 
     fn add(&self, stretches: &mut Vec<Stretch>, frames: Range<usize>) {

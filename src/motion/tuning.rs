@@ -202,6 +202,8 @@ pub mod locate {
     pub const CLEAR_RATIO: f32 = 2.0;
     /// Levels squared that are added to both. Codecs leave flat areas in place, whatever moves.
     pub const FAINTEST_MISS: f32 = 0.1;
+    /// Share of the picture's width or height that is one of its sides.
+    pub const SIDE_SHARE: f32 = 0.15;
     /// Share of the way from the middle to the edge at which the rim starts.
     pub const RIM: f32 = 0.7;
     /// Support for rest, at the rim, that overrules the majority. A caption has less.
@@ -300,6 +302,8 @@ pub mod stretches {
     pub const STILL_TRAVEL: f64 = 0.003;
     /// Frames. A shorter rest gives a still model too little to learn from.
     pub const SHORTEST_STILL: usize = 50;
+    /// Frames for which an object may fill the picture.
+    pub const LONGEST_CROSSING: usize = 250;
     /// Travel over a row of rests, beyond which a still model cannot be aligned.
     pub const LEAST_CREEP: f64 = 0.08;
 }

@@ -50,7 +50,7 @@ impl Sight {
         let is_astray = if may_follow {
             is_marked && estimate.scene.is_some()
         } else {
-            estimate.camera.left_the_scene
+            is_marked || estimate.camera.left_the_scene
         };
         Self {
             time_s: frame.time_s,

@@ -14,6 +14,9 @@ use crate::subtract::{Clip, Error};
 /// Frames that are made ready together. A frame shown on its own waits for all of them.
 const SPAN: usize = 16;
 
+/// Frames before and after a move at which an object that caused it is out of view.
+const MARGIN: usize = 40;
+
 #[derive(Debug)]
 pub struct Tour {
     pub(super) clip: Clip,
@@ -46,8 +49,17 @@ impl Tour {
             route.push(index, &reader.read(index, Keep::No)?.planes);
         }
         route.finish();
-        let stretches =
-            if is_forced { vec![Stretch { frames, moves: true }] } else { route.stretches() };
+        let mut stretches = route.stretches();
+        for stretch in stretches.iter_mut().filter(|it| it.moves && !is_forced) {
+            let before = stretch.frames.start.saturating_sub(MARGIN).max(frames.start);
+            let after = (stretch.frames.end + MARGIN).min(frames.end - 1);
+            let (before, after) = (reader.read(before, Keep::No)?, reader.read(after, Keep::No)?);
+            stretch.moves =
+                !route.was_crossed(stretch.frames.clone(), &before.planes, &after.planes);
+        }
+        if is_forced {
+            stretches = vec![Stretch { frames, moves: true }];
+        }
         let moves = stretches.iter().any(|stretch| stretch.moves);
         let (clip, keys, studied_keys) = (clip.clone(), route.keys(), OnceLock::new());
         Ok(moves.then_some(Self { clip, levels, route, stretches, keys, studied_keys }))
