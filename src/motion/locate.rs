@@ -6,8 +6,8 @@ use super::patch::SIDE;
 use super::picture::{halved, size_of};
 use super::register::{Registration, Vote, is_shown, outwards, shift_at, support};
 use super::tuning::locate::{
-    CLEAR_RATIO, FAINTEST_MISS, FEW_PIXELS, LEAST_OVERLAP, MOST_DISSENT, RIM, SEARCHED_PIXELS,
-    SIDE_SHARE, TOLERANCE,
+    CLEAR_RATIO, FAINTEST_MISS, FEW_PIXELS, LARGEST_CAPTION, LEAST_OVERLAP, MOST_DISSENT, RIM,
+    SEARCHED_PIXELS, SIDE_SHARE, TOLERANCE,
 };
 use crate::image::Grid;
 
@@ -77,7 +77,10 @@ pub fn anywhere(template: &Template, other: &Grid<f32>, least: f32) -> Option<Re
 
 /// Whether part of the rim follows the guess, though most of the picture does not. That is scenery
 /// beside a large object. In the middle, it might be an object that the camera follows.
-pub fn rim_stays(found: &Registration) -> bool {
+pub fn rim_stays(found: &Registration, witnesses: &Witnesses) -> bool {
+    if witnesses.share(false) < LARGEST_CAPTION {
+        return false;
+    }
     let dissents = |vote: &&Vote| {
         outwards(vote.at, size_of(&found.warped)) > RIM
             && vote.agreement(shift_at(&found.correction, vote.at), TOLERANCE) == 0.0

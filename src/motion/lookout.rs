@@ -110,12 +110,14 @@ impl Lookout {
 fn step(template: &Template, before: &Grid<f32>, is_distant: bool) -> Option<Homography> {
     let rest = Homography::IDENTITY;
     let found = match near(template, before, rest, LEAST_SUPPORT) {
-        Some(found) if rim_stays(&found) => return Some(rest),
         None if is_distant => anywhere(template, before, LEAST_SUPPORT),
         found => found,
     };
     let found = found?;
     let witnesses = Witnesses::of(template, before, &found);
+    if rim_stays(&found, &witnesses) && found.guess == rest {
+        return Some(rest);
+    }
     let moved = witnesses.share(true) > LEAST_COVER.max(2.0 * witnesses.share(false))
         && witnesses.on_both_sides() > LEAST_COVER;
     // A faint scene may yet tell once the step has grown. A long one that it does not is an object's.

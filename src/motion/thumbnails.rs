@@ -40,7 +40,7 @@ impl Reduction {
         // An object that crosses must not drag a resting camera along.
         let stayed = || {
             let witnesses = Witnesses::of(template, other, &found);
-            witnesses.share(false) > witnesses.share(true) || rim_stays(&found)
+            witnesses.share(false) > witnesses.share(true) || rim_stays(&found, &witnesses)
         };
         let rests = guess.is_some_and(|it| it.travel(self.extent()) < RESTING_STEP) && stayed();
         let map = if rests { Homography::IDENTITY } else { found.map() };

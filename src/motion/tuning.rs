@@ -206,8 +206,10 @@ pub mod locate {
     pub const SIDE_SHARE: f32 = 0.15;
     /// Share of the way from the middle to the edge at which the rim starts.
     pub const RIM: f32 = 0.7;
-    /// Support for rest, at the rim, that overrules the majority. A caption has less.
+    /// Support for rest, at the rim, that overrules the majority.
     pub const MOST_DISSENT: f32 = 0.12;
+    /// Share of the patches. What stays and is smaller may be a caption, however strong its texture.
+    pub const LARGEST_CAPTION: f32 = 0.1;
 }
 
 /// Noticing that the camera may move.
