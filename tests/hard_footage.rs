@@ -219,3 +219,20 @@ fn a_crowd_that_covers_most_of_the_scene_is_foreground() {
         );
     }
 }
+
+#[test]
+fn thin_animals_that_keep_to_a_wall_are_no_thread() {
+    // Three fish of 3×22 pixels swim along the right edge.
+    let is_fish = |frame: usize, x: usize, y: usize| {
+        (0..3).any(|fish| {
+            let top = (fish * 40 + frame * 11) % (HEIGHT - 22);
+            let left = WIDTH - 3 - (frame * 7 + fish * 9) % 26;
+            (left..left + 3).contains(&x) && (top..top + 22).contains(&y)
+        })
+    };
+    let masks = masks(None, |frame, x, y| if is_fish(frame, x, y) { 30.0 } else { 200.0 });
+    for (frame, mask) in masks.iter().enumerate() {
+        let missed = positions().zip(mask).filter(|&((x, y), &it)| is_fish(frame, x, y) && it == 0);
+        assert!(missed.count() < 40, "frame {frame}");
+    }
+}

@@ -64,7 +64,7 @@ fn is_crowded(course: &[Colour], crowd: Colour) -> bool {
     let visits = course.windows(2).filter(|it| !are_alike(it[0], crowd) && are_alike(it[1], crowd));
     let (covered, frames) = (count(crowd), course.len() as f32);
     visits.count() >= FEWEST_VISITS
-        && covered > LEAST_SHARE * frames
+        && covered.min(frames - covered) > LEAST_SHARE * frames
         && colour_in_gaps(course, crowd).is_some_and(|behind| {
             distance(behind, crowd) > 9.0 && count(behind) > STEADY_SHARE * (frames - covered)
         })

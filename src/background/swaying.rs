@@ -1,7 +1,7 @@
 //! What hangs into the picture and sways: a spider's thread, a cable, a twig.
 //!
 //! It is in nearly every frame, and never leaves its place, so it is scenery. Unlike traffic in a
-//! lane it is thin, and unlike a worm in a drop it reaches the picture's edge.
+//! lane or fish along a wall it is long and thin, and unlike a worm in a drop it reaches the picture's edge.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,8 +9,8 @@ use super::empty_scene::Observation;
 use super::levels::Levels;
 use super::thumbnail::{Plane, Thumbnail, pixels_of, round_small};
 use super::tuning::swaying::{
-    FEWEST_RETURNS, MARGIN, OTHER_SIDE, PEAK_OVER_CELL, PRESENT_SHARE, SHORTEST_SHARE,
-    SPANNED_SHARE, WIDEST_SHARE,
+    FEWEST_RETURNS, FILLED_SHARE, MARGIN, OTHER_SIDE, PEAK_OVER_CELL, PRESENT_SHARE,
+    SHORTEST_PIECE, SHORTEST_SHARE, SPANNED_SHARE, WIDEST_SHARE,
 };
 use super::unobserved::plane_spans;
 use crate::image::{Bounds, Format, Grid, RleMask, Run, Sample, quantile};
@@ -107,11 +107,15 @@ fn hangs_in(area: &RleMask, whole: Bounds) -> bool {
 fn sways_in(area: &RleMask, observations: &[&Observation]) -> bool {
     let within = Vec::from_iter(observations.iter().map(|it| it.covered.intersection(area)));
     let thin_length = |covered: &RleMask| -> f32 {
-        covered.eroded(1).components().iter().filter(|piece| is_thin(piece)).map(length).sum()
+        let pieces = covered.eroded(1).components();
+        let lengths = pieces.iter().filter(|piece| is_thin(piece)).map(length);
+        lengths.filter(|&piece| piece > SHORTEST_PIECE * length(area)).sum()
     };
     let present = within.iter().filter(|it| thin_length(it) > SPANNED_SHARE * length(area));
     let entered = within.windows(2).map(|pair| pair[1].without(&pair[0]).area());
     present.count() as f32 > PRESENT_SHARE * observations.len() as f32
+        && within.iter().map(RleMask::area).sum::<usize>() as f32
+            > FILLED_SHARE * (area.area() * within.len()) as f32
         && entered.sum::<usize>() > FEWEST_RETURNS * area.area()
 }
 

@@ -189,8 +189,9 @@ pub mod crowd {
     pub const CANDIDATES: usize = 20;
     /// Times that the crowd's colour must come to a cell. One that lingers is a ghost.
     pub const FEWEST_VISITS: usize = 2;
-    /// Share of the frames in which it must be there.
-    pub const LEAST_SHARE: f32 = 0.2;
+    /// Share of the frames in which it must be there, and also away. A floor under a few animals
+    /// is away for less.
+    pub const LEAST_SHARE: f32 = 0.15;
     /// Share of the other frames that must show one colour. The rest show the objects' rims.
     pub const STEADY_SHARE: f32 = 0.5;
     /// Levels of Y, U and V within which two colours are alike.
@@ -221,6 +222,10 @@ pub mod swaying {
     pub const WIDEST_SHARE: f32 = 0.25;
     /// Share of the area's length that shows. The rest may match the scene behind it.
     pub const SPANNED_SHARE: f32 = 0.4;
+    /// Share of that length. Shorter pieces may be animals that keep to a wall.
+    pub const SHORTEST_PIECE: f32 = 0.1;
+    /// Share of the area that it covers on average. Such animals cover less.
+    pub const FILLED_SHARE: f32 = 0.18;
     /// Share of the frames in which that much shows.
     pub const PRESENT_SHARE: f32 = 0.85;
     /// Times that it enters the average cell. A long vehicle does so once.

@@ -126,7 +126,7 @@ impl RleMask {
     /// The runs in the given rows.
     pub fn rows(&self, rows: Range<i32>) -> &[Run] {
         let first_at = |y: i32| self.runs.partition_point(|run| run.y < y);
-        &self.runs[first_at(rows.start)..first_at(rows.end)]
+        &self.runs[first_at(rows.start)..first_at(rows.end.max(rows.start))]
     }
 
     pub fn is_empty(&self) -> bool {

@@ -31,6 +31,10 @@ pub struct Pixel {
 }
 
 impl Pixel {
+    pub fn lighter_by(&self) -> f32 {
+        self.seen[0] - self.empty[0]
+    }
+
     /// Chroma counts for less, as it bleeds past an object's edge.
     #[inline(always)]
     pub fn contrast(&self) -> f32 {

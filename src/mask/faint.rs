@@ -65,10 +65,7 @@ fn outline_of<T: Sample>(
     if !stands_out(around) {
         return None;
     }
-    let lighter_by = |(x, y): (i32, i32)| {
-        let pixel = difference.at(x as usize, y as usize);
-        pixel.seen[0] - pixel.empty[0]
-    };
+    let lighter_by = |(x, y): (i32, i32)| difference.at(x as usize, y as usize).lighter_by();
     if !polarity.admits(area.pixels().map(lighter_by).sum()) {
         return None;
     }
@@ -78,5 +75,5 @@ fn outline_of<T: Sample>(
         (0..9).map(near).sum::<f32>() > 9.0 * limit
     };
     Some(closed(&area.filtered(is_object), difference))
-        .filter(|object| stands_out(for_shape(object, around)))
+        .filter(|object| stands_out(for_shape(object, around, difference)))
 }

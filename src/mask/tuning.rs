@@ -32,7 +32,11 @@ pub mod surround {
     /// The most multiples of that by which a shape's elongation counts against it.
     pub const MOST_EXCESS: f32 = 3.0;
     /// Levels of contrast in a ring that are only the camera's noise.
-    pub const CALM_LEVELS: f32 = 2.0;
+    pub const CALM_LEVELS: f32 = 3.0;
+    /// Factor. A ring with more contrast than this times the usual energy is stirred only by chance.
+    pub const OVER_USUAL: f32 = 1.5;
+    /// Factor. A ring with more contrast than this times that of its lighter pixels is in shadow.
+    pub const OVER_LIGHTER: f32 = 2.0;
     /// Pixels read for each quantile.
     pub const PROBES: usize = 300;
 }
