@@ -44,19 +44,19 @@ fn each_ordinary_sequence_holds_its_floor() {
 fn each_hard_sequence_holds_its_floor() {
     let floors = [
         ("Camouflage", 0.96),
-        ("Candela", 0.90),
+        ("Candela", 0.93),
         ("Foliage", 0.85),
         ("LightSwitch", 0.87),
         ("WavingTrees", 0.93),
-        ("birds", 0.64),
+        ("birds", 0.70),
         ("bottle", 0.81),
-        ("fall", 0.80),
+        ("fall", 0.88),
         ("fog", 0.59),
-        ("infrared-2", 0.79),
+        ("infrared-2", 0.80),
         ("infrared-4", 0.56),
         ("infrared-5", 0.67),
         ("infrared-7-1", 0.79),
-        ("ocean", 0.30),
+        ("ocean", 0.36),
     ];
     assert_floors("hard", &floors);
 }
