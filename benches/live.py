@@ -42,7 +42,7 @@ def is_fast(backplate: Path, video: Path, repeats: int, scratch: Path) -> bool:
         print(f"{name:10} {fps:8.1f} {seconds:8.2f} {cpu_seconds:6.2f} {memory:6.0f}")
     ratio = medians["Backplate"][0] / medians["MOG2"][0]
     print(f"{ratio:.2f} times MOG2's frames a second; the target is {LEAST_SPEED_OVER_MOG2}\n")
-    return ratio >= LEAST_SPEED_OVER_MOG2
+    return bool(ratio >= LEAST_SPEED_OVER_MOG2)
 
 
 def keeps_up(backplate: Path, video: Path, scratch: Path) -> bool:
@@ -53,7 +53,9 @@ def keeps_up(backplate: Path, video: Path, scratch: Path) -> bool:
     for name, options in [("replay", []), ("camera", ["--real-time"])]:
         cost_of([str(backplate), "live", str(video), *outputs, *options])
         figures = json.loads(report.read_text())
-        delays = "".join(f"{1e3 * figures['delay_s'][key]:9.1f}" for key in ["median", "p99", "max"])
+        delays = "".join(
+            f"{1e3 * figures['delay_s'][key]:9.1f}" for key in ["median", "p99", "max"]
+        )
         print(f"{name:20}{delays}{figures['dropped']:9}")
     return bool(figures["dropped"] == 0)
 
@@ -95,7 +97,9 @@ def main() -> None:
     parser.add_argument("video", type=Path)
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--frames", type=int, default=1_000_000, help="of the long run")
-    parser.add_argument("--backplate", type=Path, default=BENCHES.parent / "target/release/backplate")
+    parser.add_argument(
+        "--backplate", type=Path, default=BENCHES.parent / "target/release/backplate"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         met = [
