@@ -53,6 +53,6 @@ pub use rank::largest_rank;
 pub use sample::{FrameSample, default_sample_size};
 pub use shadows::{cast_shadows, light_left};
 pub use state::{Estimate, UNSEEN_NOISE};
-pub use status::{Bump, FrameStatus, StateLog, StateSpan};
+pub use status::{FrameStatus, StateLog};
 pub use store::ModelFileError;
 pub use thumbnail::{Plane, cell_side, pixels_of, round_small};

@@ -25,7 +25,7 @@ use crate::media::without_passwords;
 use exit::{UsageError, is_wrong_usage, status};
 use terminal::Terminal;
 
-/// Splits static-camera video into background and foreground by robust PCA.
+/// Splits video into background and foreground by robust PCA.
 #[derive(Debug, Parser)]
 #[command(name = "backplate", version)]
 struct Arguments {

@@ -61,6 +61,23 @@ fn each_hard_sequence_holds_its_floor() {
     assert_floors("hard", &floors);
 }
 
+#[test]
+#[cfg(feature = "video")]
+#[ignore = "needs real footage in BACKPLATE_DATA"]
+fn each_moving_sequence_holds_its_floor() {
+    let floors = [
+        ("camel", 0.91),
+        ("car-shadow", 0.88),
+        ("cars2", 0.85),
+        ("cars5", 0.87),
+        ("dog", 0.87),
+        ("people1", 0.93),
+        ("tennis", 0.85),
+        ("zoomInZoomOut", 0.22),
+    ];
+    assert_floors("moving", &floors);
+}
+
 /// The targets are for the mean, as a live score swings with the frames at which fits fall.
 #[test]
 #[cfg(feature = "video")]
