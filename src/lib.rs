@@ -57,6 +57,7 @@ mod mask;
 mod media;
 mod motion;
 mod objects;
+#[cfg(feature = "charts")]
 mod plot;
 mod progress;
 mod robpca;

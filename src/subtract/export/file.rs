@@ -5,6 +5,7 @@ use std::path::Path;
 
 use image::RgbImage;
 
+#[cfg(feature = "charts")]
 use super::maps::{HeatMapPng, PathsPng};
 use super::output::{Output, extension};
 use super::rows::Row;
@@ -47,8 +48,9 @@ pub struct Context<'a> {
 pub fn content_of<'a>(
     output: Output,
     target: &Path,
-    Context { settings, masker, info, has_distances, sheet }: Context<'a>,
+    context: Context<'a>,
 ) -> Option<Box<dyn Content + 'a>> {
+    let Context { settings, masker, info, has_distances, .. } = context;
     let (results, lines) = (&settings.results, &settings.results.lines);
     Some(match (output, extension(target).as_str()) {
         (Output::Activity, _) => Box::new(ActivityTable { masker, has_distances }),
@@ -62,10 +64,12 @@ pub fn content_of<'a>(
         (Output::Summary, _) => {
             Box::new(SummaryTable(Summary::new(results, &settings.mask.regions, info.fps)))
         }
+        #[cfg(feature = "charts")]
         (Output::Heatmap, _) => {
-            Box::new(HeatMapPng { map: HeatMap::new(sheet, info.fps), settings })
+            Box::new(HeatMapPng { map: HeatMap::new(context.sheet, info.fps), settings })
         }
-        (Output::Paths, _) => Box::new(PathsPng { paths: Paths::new(sheet), settings }),
+        #[cfg(feature = "charts")]
+        (Output::Paths, _) => Box::new(PathsPng { paths: Paths::new(context.sheet), settings }),
         _ => return None,
     })
 }

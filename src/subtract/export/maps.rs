@@ -6,12 +6,10 @@ use image::RgbImage;
 
 use super::file::Content;
 use super::rows::Row;
-use crate::media::{SourceInfo, encode_png};
-use crate::motion::Panorama;
+use crate::media::encode_png;
 use crate::objects::{HeatMap, Paths, Sheet};
 use crate::plot::{Annotations, Colour, PALETTE, ramp};
-use crate::subtract::pictures::Viewer;
-use crate::subtract::{Error, ModelBlend, Settings};
+use crate::subtract::Settings;
 
 /// The colours span at most this ratio of times, and shorter ones fade out.
 const HEAT_RATIO: f64 = 100.0;
@@ -19,21 +17,6 @@ const HEAT_RATIO: f64 = 100.0;
 const HEAT_OPACITY: [f64; 2] = [0.45, 0.85];
 /// With more tracks than this, their numbers would cover the paths.
 const MOST_LABELS: usize = 30;
-
-/// What the maps are drawn on, given the first frame's background, and where that lies.
-pub fn empty_scene(first: &ModelBlend, info: &SourceInfo) -> Result<(RgbImage, Sheet), Error> {
-    let Panorama { planes, corner, scale } = first.panorama()?;
-    let size = (planes.format.width, planes.format.height);
-    Ok((
-        Viewer::of(&planes).show(planes.to_image()),
-        sheet_of(info).reframed(size, corner.into(), scale),
-    ))
-}
-
-/// That of a still camera.
-pub fn sheet_of(info: &SourceInfo) -> Sheet {
-    Sheet::of_view(info.source_size, (info.format.width, info.format.height))
-}
 
 pub fn track_colour(track: usize) -> Colour {
     PALETTE[track.saturating_sub(1) % PALETTE.len()]

@@ -9,6 +9,7 @@ mod coco;
 mod file;
 mod findings;
 mod frames;
+#[cfg(feature = "charts")]
 mod maps;
 mod opening;
 mod output;
@@ -25,7 +26,9 @@ mod warnings;
 mod writers;
 
 pub use file::{Content, Context, content_of};
-pub use maps::{empty_scene, heat_picture, paths_picture, sheet_of, track_colour};
+#[cfg(feature = "charts")]
+pub use maps::{heat_picture, paths_picture, track_colour};
+pub use opening::{empty_scene, sheet_of};
 pub use output::Output;
 pub use recorder::Recorder;
 pub use report::Report;

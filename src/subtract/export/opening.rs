@@ -4,11 +4,12 @@ use std::io;
 
 use image::RgbImage;
 
-use super::maps::{empty_scene, sheet_of};
 use super::writers::Files;
 use super::{Output, Targets};
 use crate::media::{SourceInfo, encode_png};
+use crate::motion::Panorama;
 use crate::objects::Sheet;
+use crate::subtract::pictures::Viewer;
 use crate::subtract::{Error, ModelBlend};
 
 /// What is kept of the first frame's background. The memory budget counts on the model itself
@@ -49,4 +50,19 @@ impl Opening {
             sheet: sheet.unwrap_or_else(|| sheet_of(info)),
         })
     }
+}
+
+/// What the maps are drawn on, given the first frame's background, and where that lies.
+pub fn empty_scene(first: &ModelBlend, info: &SourceInfo) -> Result<(RgbImage, Sheet), Error> {
+    let Panorama { planes, corner, scale } = first.panorama()?;
+    let size = (planes.format.width, planes.format.height);
+    Ok((
+        Viewer::of(&planes).show(planes.to_image()),
+        sheet_of(info).reframed(size, corner.into(), scale),
+    ))
+}
+
+/// That of a still camera.
+pub fn sheet_of(info: &SourceInfo) -> Sheet {
+    Sheet::of_view(info.source_size, (info.format.width, info.format.height))
 }

@@ -94,6 +94,9 @@ fn check_name(output: Output, path: &Path) -> Result<(), Error> {
         _ if Sink::is_stream(path) && !output.can_stream() => {
             "this cannot go to standard output; give a name, or `./-` for the name `-`".into()
         }
+        _ if output.is_map() && !cfg!(feature = "charts") => {
+            "this build draws no maps; leave it out, or build with the feature `charts`".into()
+        }
         Clips if !cfg!(feature = "video") => "this build has no video support; leave it out".into(),
         Clips if !Sink::is_folder(path) && ["mp4", "mkv", "avi"].contains(&found.as_str()) => {
             "each event gets a video of its own, so give a folder's name".into()
