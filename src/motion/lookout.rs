@@ -12,7 +12,7 @@ use super::tiles::Tiles;
 use super::travel::Travel;
 use super::tuning::lookout::{
     CLOSE_GAP, FAST_STEP, LEAST_COVER, LEAST_SUPPORT, MOST_ASKINGS, MOST_WISHES, PIXELS,
-    SHORTEST_STEP,
+    SHORTEST_STEP, UNCHANGED_LEVELS, UNCHANGED_SHARE,
 };
 use crate::image::{Frame, Grid};
 
@@ -94,6 +94,9 @@ impl Lookout {
         let luma = self.reduction.channel(&frame.planes, 0);
         let before =
             anchor.luma.get_or_insert_with(|| self.reduction.channel(&anchor.frame.planes, 0));
+        if is_mostly_unchanged(before, &luma) {
+            return Some(0.0);
+        }
         let step = Template::new(&luma).and_then(|template| step(&template, before, is_distant));
         let travel = step.map(|step| step.travel(self.reduction.extent()));
         // Errors in steps this small would add up, so the anchor stays.
@@ -105,6 +108,13 @@ impl Lookout {
         self.travel.push(step);
         travel
     }
+}
+
+/// A plain floor has no tile to show that it is in place, and a warp can fit the few animals on it.
+fn is_mostly_unchanged(before: &Grid<f32>, after: &Grid<f32>) -> bool {
+    let pairs = before.values.iter().zip(&after.values);
+    let unchanged = pairs.filter(|(before, after)| (*before - *after).abs() <= UNCHANGED_LEVELS);
+    unchanged.count() as f32 > UNCHANGED_SHARE * before.values.len() as f32
 }
 
 fn step(template: &Template, before: &Grid<f32>, is_distant: bool) -> Option<Homography> {

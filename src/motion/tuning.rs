@@ -222,6 +222,10 @@ pub mod lookout {
     pub const IN_PLACE_SHARE: f32 = 0.35;
     /// Tiles. Fewer may be a caption's.
     pub const FEWEST_IN_PLACE: usize = 5;
+    /// Levels by which a pixel may differ, and count as unchanged.
+    pub const UNCHANGED_LEVELS: f32 = 0.5;
+    /// Share of the pixels. With more unchanged, too few are left to cover a camera's step.
+    pub const UNCHANGED_SHARE: f32 = 0.8;
     /// Pixels of the pictures that are registered otherwise.
     pub const PIXELS: usize = 5000;
     /// Support of a camera's step. Crowds, leaves and waves reach about 0.3.
