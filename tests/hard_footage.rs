@@ -1,19 +1,14 @@
 //! Masks of generated scenes with the faults of real ones, with the default settings.
 
+mod noise;
+
 use backplate::{Background, BackgroundSettings, FrameView, MaskSettings, Silent};
+use noise::hash;
 
 const WIDTH: usize = 160;
 const HEIGHT: usize = 120;
 const FRAMES: usize = 40;
 const SIDE: usize = 12;
-
-/// Repeatable noise from -1 to 1.
-fn hash(a: usize, b: usize, c: usize) -> f32 {
-    let mixed =
-        ((a as u64) << 40 | (b as u64) << 20 | c as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    ((mixed ^ mixed >> 31).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 40) as f32 / (1 << 23) as f32
-        - 1.0
-}
 
 /// Tiles from level 30 to 230, with a plain floor across the middle.
 fn view(seed: usize, x: usize, y: usize) -> f32 {

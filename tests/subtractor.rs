@@ -1,8 +1,11 @@
 //! Masks of generated scenes from past frames alone.
 
+mod noise;
+
 use std::ops::Range;
 
 use backplate::{FrameView, Settings, Subtractor};
+use noise::hash;
 
 const WIDTH: usize = 96;
 const HEIGHT: usize = 72;
@@ -10,14 +13,6 @@ const SIDE: usize = 12;
 const TOP: usize = 34;
 /// Two seconds at the default rate.
 const RECOVERY: usize = 50;
-
-/// Repeatable noise from -1 to 1.
-fn hash(a: usize, b: usize, c: usize) -> f32 {
-    let mixed =
-        ((a as u64) << 40 | (b as u64) << 20 | c as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    ((mixed ^ mixed >> 31).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 40) as f32 / (1 << 23) as f32
-        - 1.0
-}
 
 /// Tiles, with a floor across the middle that is nearly plain.
 fn view(seed: usize, x: usize, y: usize) -> f32 {
