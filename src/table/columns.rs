@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::cells::{Cells, Row, read_bytes};
 use super::error::{Problem, TableError};
 use super::layout::Layout;
-use super::number::{Cell, Mark};
+use super::number::{Cell, Mark, common_unit};
 use super::text::quoted;
 use crate::progress::Monitor;
 
@@ -49,7 +49,12 @@ pub struct Table {
 impl Table {
     pub fn read(path: &Path, monitor: &dyn Monitor) -> Result<Self, TableError> {
         let bytes = read_bytes(path).map_err(|problem| problem.in_file(path))?;
-        Self::parse(path, &encoding_rs::UTF_8.decode(&bytes).0, monitor)
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let mut table = Self::parse(path, &text, monitor)?;
+        let note =
+            "Some letters are not UTF-8, and show as \u{fffd}: save the table as CSV (UTF-8).";
+        table.notes.extend(is_malformed.then(|| note.to_owned()));
+        Ok(table)
     }
 
     /// Reads `text` as the content of a file at `path`.
@@ -103,6 +108,14 @@ impl Table {
                 }
             }
             let kind = if is_row_names { Kind::RowNames } else { reading.kind(heading) };
+            if kind == Kind::Text
+                && let Some(unit) = common_unit(rows.iter().map(|row| cells.get(row, position)))
+            {
+                let (name, unit) = (quoted(&name), quoted(unit));
+                notes.push(format!(
+                    "{name} is text, as its numbers end in {unit}: move the unit to the header."
+                ));
+            }
             columns.push(Column { name, kind, values: reading.values, position });
         }
         Ok(Self { path: path.into(), columns, has_header, notes, cells, rows })

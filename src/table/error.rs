@@ -25,9 +25,11 @@ pub enum Problem {
     Empty,
     #[error(
         "has no rows of numbers: put the data under the header, separated by commas, semicolons, \
-         tabs or spaces, and without units"
+         tabs or spaces, with no units and no quotes around a whole row"
     )]
     NoNumbers,
+    #[error("has no rows of numbers, only a header: put the data under it")]
+    OnlyHeader,
     #[error("a quote on line {0} is never closed, and takes in the rows below: close or remove it")]
     OpenQuote(usize),
     #[error(

@@ -22,8 +22,11 @@ pub struct Layout {
 
 impl Layout {
     pub fn find(cells: &Cells) -> Result<Self, Problem> {
-        let pattern = RowPattern::of(cells)?;
         let rows = &cells.rows;
+        if matches!(&rows[..], [row] if cells.numbers_in(row) == 0) {
+            return Err(Problem::OnlyHeader);
+        }
+        let pattern = RowPattern::of(cells)?;
         let first_full = rows.iter().position(|row| pattern.is_mostly_numbers(row));
         let first_full = first_full.ok_or(Problem::NoNumbers)?;
         let mut notes = Vec::new();

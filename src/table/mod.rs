@@ -13,6 +13,7 @@ mod text;
 
 pub use choice::{ColumnChoice, left_out_note};
 pub use columns::{Column, Kind, Table};
+pub use error::Problem;
 pub use matrix::{DenseMatrix, Values};
 pub use matrix_file::{
     MatrixFormat, is_array_file, is_matrix_array, read_columns, read_matrix, write_matrix,

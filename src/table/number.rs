@@ -70,6 +70,16 @@ pub fn is_missing(text: &str) -> bool {
     MISSING.iter().any(|spelling| text.eq_ignore_ascii_case(spelling))
 }
 
+/// The unit, if all cells that have a value are a number and the same unit, such as `5 kg`.
+pub fn common_unit<'a>(cells: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let mut units = cells.filter(|cell| !is_missing(cell)).map(|cell| {
+        let amount = cell.trim_end_matches(|c: char| !c.is_ascii_digit());
+        Cell::parse(amount).is_number().then(|| cell[amount.len()..].trim())
+    });
+    let first = units.next()??;
+    units.all(|unit| unit == Some(first)).then_some(first)
+}
+
 /// Such as `1.234`, which is 1234 where the decimal mark is a comma.
 fn may_be_thousands(text: &str) -> bool {
     text.len() <= 8 && text.len() > 4 && text.as_bytes()[text.len() - 4] == b'.'

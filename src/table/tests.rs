@@ -107,6 +107,7 @@ fn broken_text_is_refused_by_line() {
     assert!(message("1,2\n3,4\n\"5,6\n7,8\n").contains("quote on line 3"));
     assert!(message("\n \n").contains("m.csv: is empty"));
     assert!(message("a,b\nc,d\n").contains("no rows of numbers"));
+    assert!(message("a,b\n").contains("only a header"));
     assert!(message("PK\u{3}\u{4}\0\0").contains("not plain text"));
 }
 
@@ -141,6 +142,20 @@ fn utf16_with_a_byte_order_mark_is_read() {
     let text = "\u{feff}x\ty\r\n1\t2\r\n3\t5\r\n";
     let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(matrix_from("m.txt", &bytes).unwrap().values, Values::F64(vec![1.0, 3.0, 2.0, 5.0]));
+}
+
+#[test]
+fn letters_in_another_encoding_are_reported_and_cost_no_number() {
+    let matrix = matrix_from("m.csv", b"Gr\xf6\xdfe;b\n1;2\n3;5\n").unwrap();
+    assert_eq!(matrix.values, Values::F64(vec![1.0, 3.0, 2.0, 5.0]));
+    assert!(matrix.notes[0].contains("not UTF-8"), "{:?}", matrix.notes);
+}
+
+#[test]
+fn a_unit_in_every_cell_is_named_as_the_reason_for_text() {
+    let table = parse("a,b,mass,plot\n1,9,5 kg,1a\n4,2,NA,1b\n3,7,2.5kg,2a\n").unwrap();
+    let note = "\"mass\" is text, as its numbers end in \"kg\": move the unit to the header.";
+    assert_eq!(table.notes, [note]);
 }
 
 #[test]
