@@ -7,6 +7,7 @@ use anyhow::ensure;
 use clap::{ValueEnum, value_parser};
 use serde_json::json;
 
+use super::settings::decimal;
 use super::subtract::output_path;
 use super::terminal::Terminal;
 use crate::experiments::{Experiment, Setup};
@@ -38,7 +39,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 100)]
     iterations: u16,
     /// On footage, the goal: the RMS distance to the true background, in grey levels
-    #[arg(long, value_name = "LEVELS", default_value_t = 0.5)]
+    #[arg(long, value_name = "LEVELS", default_value_t = 0.5, value_parser = decimal)]
     accuracy: f64,
     /// The rank in the video table
     #[arg(long, value_name = "R", default_value_t = 2, value_parser = value_parser!(u16).range(1..=50))]

@@ -8,6 +8,7 @@ use std::time::Instant;
 use anyhow::{Context, ensure};
 
 use super::UsageError;
+use super::settings::decimal;
 use super::subtract::output_path;
 use super::terminal::Terminal;
 use crate::decompose::{Output, Outputs, Solution};
@@ -15,6 +16,7 @@ use crate::plot::ImageFormat;
 use crate::progress::Monitor;
 use crate::rpca::{SolveOptions, Solver, load_schedule};
 use crate::staged::Replace;
+use crate::subtract::settings::parameter;
 use crate::table::{
     ColumnChoice, DenseMatrix, MatrixFormat, is_array_file, read_columns, read_matrix,
 };
@@ -39,14 +41,14 @@ pub struct Arguments {
     #[arg(long, value_name = "N")]
     iterations: Option<usize>,
     /// The residual at which to stop; 0 runs all the iterations [default: 1e-6]
-    #[arg(long, value_name = "T")]
+    #[arg(long, value_name = "T", value_parser = decimal)]
     tolerance: Option<f64>,
     /// The standard deviation of noise on every entry. Thresholds stay above it, and the tolerance
-    /// is then on the relative change of X [default: 1e-3]
-    #[arg(long, value_name = "SIGMA")]
+    /// is then on the relative change of X, with a default of 1e-3
+    #[arg(long, value_name = "SIGMA", value_parser = decimal)]
     noise: Option<f64>,
     /// One of the solver's own parameters; may be repeated
-    #[arg(long, value_name = "KEY=VALUE", value_parser = parse_parameter)]
+    #[arg(long, value_name = "KEY=VALUE", value_parser = parameter)]
     param: Vec<(String, f64)>,
     /// The true X, to report each iteration's error
     #[arg(long, value_name = "X.npy")]
@@ -89,11 +91,6 @@ fn parse_rank(text: &str) -> Result<Rank, &'static str> {
         _ if text.eq_ignore_ascii_case("auto") => Ok(Rank(None)),
         _ => Err("give a whole number from 1, or `auto`"),
     }
-}
-
-fn parse_parameter(text: &str) -> anyhow::Result<(String, f64)> {
-    let (key, value) = text.split_once('=').context("write it as KEY=VALUE")?;
-    Ok((key.trim().to_lowercase(), value.trim().parse().context("the value is not a number")?))
 }
 
 fn parameter_help() -> String {

@@ -11,7 +11,7 @@ use crate::live::{FeedOptions, Figures, Report, Session, Step};
 use crate::media::Origin;
 use crate::progress::Monitor;
 use crate::subtract::Targets;
-use crate::subtract::settings::seconds;
+use crate::subtract::settings::{seconds, with_decimal_commas};
 use crate::table::counted;
 
 /// Between two updates of the line of figures.
@@ -21,7 +21,7 @@ const REFRESH: Duration = Duration::from_millis(250);
 #[command(
     after_help = "Outputs grow as frames come, and Ctrl-C ends them properly. One may be `-`, for \
                         standard output: pictures go there as Y4M, events as lines of JSON, and other \
-                        tables as CSV."
+                        tables as CSV. Events can also go to a .jsonl file. .npy and COCO files cannot grow, and are refused."
 )]
 pub struct Arguments {
     /// `-` for standard input, a camera (/dev/video0, or DRIVER:NAME), an rtsp:// or http:// address, or a recording to replay
@@ -55,7 +55,7 @@ pub struct Arguments {
 }
 
 fn timeout(text: &str) -> Result<Duration, String> {
-    let duration = Duration::try_from_secs_f64(seconds(text)?).ok();
+    let duration = Duration::try_from_secs_f64(with_decimal_commas(text, seconds)?).ok();
     duration.filter(|it| !it.is_zero()).ok_or_else(|| "give a time such as 10s".into())
 }
 

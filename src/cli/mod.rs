@@ -32,7 +32,7 @@ struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
 
-    /// A video, a folder of images, a TIFF stack or a CSV table to open in the window
+    /// A video, a folder of images, a TIFF stack, a NumPy array or a table to open in the window
     input: Option<PathBuf>,
 
     /// Number of threads [default: one for each core]
@@ -53,7 +53,7 @@ enum Command {
     /// Split a camera, a stream or a pipe as it comes, from past frames alone
     #[command(override_usage = "backplate live <SOURCE> <OUTPUTS>... [OPTIONS]")]
     Live(live::Arguments),
-    /// Score masks against ground truth
+    /// Score masks or tracks against ground truth
     Eval(eval::Arguments),
     /// Split any matrix into a low-rank and a sparse part
     Decompose(decompose::Arguments),

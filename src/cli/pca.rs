@@ -9,6 +9,7 @@ use std::sync::Arc;
 use anyhow::Context;
 
 use super::UsageError;
+use super::settings::decimal;
 use super::subtract::output_path;
 use super::terminal::Terminal;
 use crate::plot::ImageFormat;
@@ -70,7 +71,14 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR", help_heading = "Outputs", value_parser = output_path())]
     plots: Option<PathBuf>,
     /// Write the plots in one format only [default: both]
-    #[arg(long, value_enum, requires = "plots", ignore_case = true, help_heading = "Outputs")]
+    #[arg(
+        long,
+        value_enum,
+        value_name = "FORMAT",
+        requires = "plots",
+        ignore_case = true,
+        help_heading = "Outputs"
+    )]
     plot_format: Option<ImageFormat>,
     /// Replace outputs that exist
     #[arg(long, help_heading = "Outputs")]
@@ -78,7 +86,7 @@ pub struct Arguments {
 }
 
 fn parse_alpha(text: &str) -> anyhow::Result<f64> {
-    let alpha = text.parse()?;
+    let alpha = decimal(text).map_err(anyhow::Error::msg)?;
     Robpca { alpha: Some(alpha), ..Robpca::default() }.check()?;
     Ok(alpha)
 }

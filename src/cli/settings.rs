@@ -1,4 +1,4 @@
-//! The flags of [`Settings`], which `subtract`, `batch` and `eval` share.
+//! The flags of [`Settings`], which `subtract`, `batch`, `live` and `eval` share.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use super::UsageError;
 use crate::subtract::Settings;
-use crate::subtract::settings::{Form, SETTINGS, Setting};
+use crate::subtract::settings::{Form, SETTINGS, Setting, with_decimal_commas};
 
 #[derive(Debug, Clone, Default)]
 pub struct SettingsFlags {
@@ -41,6 +41,11 @@ impl SettingsFlags {
         }
         Ok(())
     }
+}
+
+/// Reads a number for a flag that is no setting, as a setting's is read.
+pub fn decimal(text: &str) -> Result<f64, String> {
+    with_decimal_commas(text, |text| text.parse().map_err(|_| "give a number".into()))
 }
 
 fn flag_of(setting: &'static Setting) -> Arg {

@@ -18,7 +18,7 @@ use crate::table::counted;
                         lossless; .mp4 is for viewing. `--masks -` writes Y4M to standard output."
 )]
 pub struct Arguments {
-    /// A video, a folder of images or a TIFF stack
+    /// A video, a folder of images, a TIFF stack or a NumPy array
     input: PathBuf,
 
     #[command(flatten)]

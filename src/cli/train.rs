@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use anyhow::ensure;
 use clap::value_parser;
 
+use super::settings::decimal;
 use super::subtract::output_path;
 use super::terminal::Terminal;
 use crate::media::{ReadOptions, Source};
@@ -73,7 +74,7 @@ pub struct Arguments {
 }
 
 fn parse_share(text: &str, most: f64) -> anyhow::Result<f64> {
-    let share = text.parse()?;
+    let share = decimal(text).map_err(anyhow::Error::msg)?;
     ensure!((0.0..=most).contains(&share), "give a share from 0 to {most}");
     Ok(share)
 }

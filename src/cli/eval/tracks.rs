@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use serde::Serialize;
 
 use super::{Arguments, name_of};
+use crate::cli::settings::decimal;
 use crate::cli::{Terminal, UsageError, status};
 use crate::eval::{HitRule, TrackCounts, TrackTruth};
 use crate::subtract::Settings;
@@ -21,7 +22,7 @@ struct Scored {
 }
 
 pub fn share(text: &str) -> Result<f64, &'static str> {
-    let share = text.trim().parse().ok().filter(|&share| share > 0.0 && share <= 1.0);
+    let share = decimal(text).ok().filter(|&share| share > 0.0 && share <= 1.0);
     share.ok_or("give a number above 0 and at most 1, such as 0.5")
 }
 

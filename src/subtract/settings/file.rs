@@ -36,19 +36,13 @@ impl Settings {
     }
 
     pub(super) fn with_toml(mut self, text: &str, folder: &Path) -> Result<Self, SettingsError> {
-        let table: Table =
-            text.parse().map_err(|cause| SettingsError(format!("{cause}").trim_end().into()))?;
+        let table: Table = text.parse().map_err(|cause| syntax_error(text, &cause))?;
         let is_version = |key: &str| key.eq_ignore_ascii_case("version");
-        if let Some((_, version)) = table.iter().find(|(key, _)| is_version(key))
-            && !matches!(version.to_string().trim_matches('"').parse(), Ok(1..=VERSION))
-        {
-            return Err(SettingsError(format!(
-                "it has format version {version}, and this Backplate reads up to {VERSION}; update Backplate"
-            )));
-        }
+        table.iter().filter(|(key, _)| is_version(key)).try_for_each(|it| check_version(it.1))?;
         // The file's own regions and lines. They may replace earlier ones, but not each other.
         let (mut seen, mut shapes) = (Vec::new(), Self::default());
         for (key, value) in table.into_iter().filter(|(key, _)| !is_version(key)) {
+            check_heading(&key, &value)?;
             let setting = Setting::find(&key)?;
             if seen.contains(&setting.key) {
                 return Err(SettingsError(format!("`{}` is set twice: keep one", setting.key)));
@@ -91,14 +85,13 @@ impl Settings {
                 })?;
                 region.check().and_then(|()| self.add_region(region)).map_err(SettingsError)
             }
-            (Value::Table(params), "param") => params
-                .iter()
-                .try_for_each(|(key, value)| self.set("param", format!("{key}={value}"))),
+            (Value::Table(params), "param") => params.iter().try_for_each(|(key, value)| {
+                self.set("param", format!("{key}={}", text_of(value)))
+            }),
             (Value::String(text), key) if setting.names_file(&text) => {
                 self.set(key, folder.join(text))
             }
-            (Value::String(text), key) => self.set(key, text),
-            (other, key) => self.set(key, other.to_string()),
+            (other, key) => self.set(key, text_of(&other)),
         }
     }
 
@@ -136,4 +129,51 @@ impl Settings {
     pub fn to_toml(&self) -> String {
         self.to_table().to_string()
     }
+}
+
+/// A value as its flag would take it.
+fn text_of(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+fn check_version(version: &Value) -> Result<(), SettingsError> {
+    Err(SettingsError(match text_of(version).parse::<i64>() {
+        Ok(1..=VERSION) => return Ok(()),
+        Ok(later @ 1..) => format!(
+            "it has format version {later}, and this Backplate reads up to {VERSION}; update Backplate"
+        ),
+        _ => format!("`version` cannot be {version}: write `version = {VERSION}`"),
+    }))
+}
+
+/// In TOML, a line that is added at the end of a file belongs to the last heading.
+fn check_heading(heading: &str, value: &Value) -> Result<(), SettingsError> {
+    let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    let mut keys = values.iter().filter_map(Value::as_table).flat_map(Table::keys);
+    // A region has a count of its own.
+    let stray = keys.find(|key| Setting::find(key).is_ok_and(|it| it.key != "individuals"));
+    stray.map_or(Ok(()), |key| {
+        Err(SettingsError(format!(
+            "`{key}` stands under the heading `{heading}`: move it above the first heading"
+        )))
+    })
+}
+
+/// Adds the likely cause, for the slips that the parser's own message does not explain.
+fn syntax_error(text: &str, cause: &toml::de::Error) -> SettingsError {
+    let before = cause.span().and_then(|span| text.get(..span.start));
+    let line = before.and_then(|before| text.lines().nth(before.matches('\n').count()));
+    let line = line.unwrap_or_default();
+    let advice = if line.contains(['“', '”', '„', '‘', '’']) {
+        "\nthe line has typographic quotes: write straight ones (\")"
+    } else if line.contains('\u{a0}') {
+        "\nthe line has a no-break space: type a plain space in its place"
+    } else if line.contains('\\') {
+        "\na backslash starts an escape: put a Windows path in single quotes"
+    } else if line.contains(',') && line.contains('=') && !line.contains(['[', '"', '\'']) {
+        "\nwrite decimals with a point, and put a list of numbers in quotes"
+    } else {
+        ""
+    };
+    SettingsError(format!("{}{advice}", cause.to_string().trim_end()))
 }

@@ -1,7 +1,7 @@
 //! What is drawn on the picture, as people type it: regions, wells, lines, the scale and swaps.
 
 use super::Settings;
-use super::values::{Parsed, number};
+use super::values::{PIXELS, Parsed, TIMES_SIGNS, number};
 use crate::mask::{MAX_INDIVIDUALS, Region, RegionKind};
 use crate::objects::{Line, Pair, Scale, Swap};
 
@@ -49,11 +49,22 @@ fn add<T>(list: &mut Vec<T>, item: T, same: Option<usize>, most: usize, noun: &s
     Ok(())
 }
 
-/// There are none if any part is not a number.
-fn numbers(text: &str) -> Vec<f64> {
-    let parts = text.split([',', ';']).flat_map(str::split_whitespace);
-    let finite = |part: &str| part.parse().ok().filter(|number: &f64| number.is_finite());
-    parts.map(finite).collect::<Option<_>>().unwrap_or_default()
+/// The numbers of a list, in which points may stand in brackets. There are none if any part is not
+/// a number.
+fn numbers(text: &str) -> Parsed<Vec<f64>> {
+    let groups = text.split(|letter: char| letter.is_whitespace() || ";()[]".contains(letter));
+    let groups = groups.map(|group| group.trim_matches(',')).filter(|group| !group.is_empty());
+    let groups: Vec<Vec<&str>> = groups.map(|group| group.split(',').collect()).collect();
+    // In `10,5;20;30` a comma does not join each x to its y, so it may be a decimal comma.
+    let has_pairs = groups.iter().map(Vec::len).max() == Some(2);
+    if has_pairs && groups.iter().rev().skip(1).any(|group| group.len() == 1) {
+        return Err("a comma there may be a decimal comma: write decimals with a point, and \
+                    separate all numbers by commas"
+            .into());
+    }
+    let finite =
+        |part: &str| part.replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite());
+    Ok(groups.into_iter().flatten().map(finite).collect::<Option<_>>().unwrap_or_default())
 }
 
 fn listed(numbers: impl IntoIterator<Item = f64>) -> String {
@@ -72,9 +83,9 @@ pub fn individuals(text: &str) -> Parsed<usize> {
 
 /// The numbers of a shape, and the count of individuals after a colon.
 fn numbers_and_count(text: &str) -> Parsed<(Vec<f64>, Option<usize>)> {
-    let Some((shape, count)) = text.split_once(':') else { return Ok((numbers(text), None)) };
+    let Some((shape, count)) = text.split_once(':') else { return Ok((numbers(text)?, None)) };
     let count = individuals(count).map_err(|advice| format!("after the colon, {advice}"))?;
-    Ok((numbers(shape), Some(count)))
+    Ok((numbers(shape)?, Some(count)))
 }
 
 /// `NAME=X,Y,X,Y,…`, where two points are opposite corners of a rectangle, or `NAME=X,Y,RADIUS`.
@@ -113,7 +124,7 @@ pub fn wells(text: &str) -> Parsed<Vec<Region>> {
     const ADVICE: &str = "give ROWSxCOLUMNS=X,Y,X,Y,RADIUS with the centres of the first and last \
                           well, such as 4x6=70,60,570,360,45";
     let (grid, shape) = text.split_once('=').ok_or(ADVICE)?;
-    let (rows, columns) = grid.split_once(['x', 'X', '×']).ok_or(ADVICE)?;
+    let (rows, columns) = grid.split_once(TIMES_SIGNS).ok_or(ADVICE)?;
     let count = |text: &str| number(text.trim(), 1..=MAX_REGIONS).map_err(|_| ADVICE);
     let (rows, columns) = (count(rows)?, count(columns)?);
     if rows * columns > MAX_REGIONS {
@@ -151,7 +162,7 @@ fn row_letters(row: usize) -> String {
 
 fn line(text: &str, number: usize) -> Parsed<Line> {
     let (name, ends) = named(text, "line", number);
-    let [x1, y1, x2, y2] = numbers(ends)[..] else {
+    let [x1, y1, x2, y2] = numbers(ends)?[..] else {
         return Err("give NAME=X1,Y1,X2,Y2 with the line's two ends".into());
     };
     let line = Line { name, ends: [[x1, y1], [x2, y2]] };
@@ -168,7 +179,7 @@ pub fn scale(text: &str) -> Parsed<Scale> {
         let text = text.trim();
         let amount = text.trim_end_matches(char::is_alphabetic);
         let unit = text[amount.len()..].to_owned();
-        let is_pixels = ["px", "pixel", "pixels"].contains(&unit.to_lowercase().as_str());
+        let is_pixels = PIXELS.contains(&unit.to_lowercase().as_str());
         let amount = number(amount.trim(), 1e-9..=1e9).ok()?;
         (1..=12).contains(&unit.chars().count()).then_some((is_pixels, amount, unit))
     };
@@ -186,7 +197,7 @@ fn swap(text: &str) -> Parsed<Swap> {
     let (frame, pair) = text.split_once('=').ok_or(ADVICE)?;
     let frame: usize = number(frame.trim(), 1..=usize::MAX).map_err(|_| ADVICE)?;
     let is_track = |number: f64| number.fract() == 0.0 && (1.0..1e9).contains(&number);
-    let pair = match numbers(pair)[..] {
+    let pair = match numbers(pair)?[..] {
         [a, b] if a != b && is_track(a) && is_track(b) => Pair::Tracks([a as usize, b as usize]),
         [x1, y1, x2, y2] if [x1, y1] != [x2, y2] => Pair::Places([[x1, y1], [x2, y2]]),
         _ => return Err(ADVICE.into()),

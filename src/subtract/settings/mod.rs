@@ -13,7 +13,7 @@ use std::path::PathBuf;
 
 pub use table::{Form, SETTINGS, Setting};
 pub use typed::{Camera, FitSettings, Settings, SettingsError};
-pub use values::{Position, SampleSize, clock, seconds, size_text};
+pub use values::{Position, SampleSize, clock, parameter, seconds, size_text, with_decimal_commas};
 
 impl Settings {
     /// Sets one option as `--KEY VALUE` would. Switches such as `grey` take `on` and `off`.

@@ -71,11 +71,52 @@ fn wells_are_named_by_row_and_column_even_on_a_plate_that_lies_askew() {
 }
 
 #[test]
-fn a_scale_and_a_length_of_time_are_read_as_people_type_them() {
-    assert_eq!(
-        settings_of("scale 20 cm = 100 PX|event-gap 1"),
-        settings_of("scale 100px=20cm|event-gap 1s")
-    );
+fn values_are_read_as_people_type_them() {
+    for (key, typed, expected) in [
+        ("scale", "20 cm = 100 PX", "100px=20cm"),
+        ("scale", "100 px = 20,5 cm", "100px=20.5cm"),
+        ("threshold", " 12,5 ", "12.5"),
+        ("tolerance", "0,001", "0.001"),
+        ("min-area", "40 px²", "40"),
+        ("event-gap", "1", "1s"),
+        ("absorb-after", "0", "0s"),
+        ("absorb-after", "1e3s", "1000s"),
+        ("absorb-after", "1,5h", "5400s"),
+        ("absorb-after", "1 Hour 2 minutes", "3720s"),
+        ("start", "00h14m07s", "847s"),
+        ("start", "00:01:02,5", "62.5s"),
+        ("size", "640*360 px", "640x360"),
+        ("fps", "29,97 fps", "29.97"),
+        ("memory", "1,5GB", "1536MiB"),
+        ("param", "Noise_Floor = 1,5", "noise-floor=1.5"),
+        ("gray", "Yes", "true"),
+        ("line", "a = (−1, 2), (30, 40)", "a=-1,2,30,40"),
+        ("line", "a=[1,2,30,40]", "a=1,2,30,40"),
+        ("region", "a=1,2;30,2;30,40", "a=1,2,30,2,30,40"),
+        ("region", "a=1 2, 30 2, 30 40", "a=1,2,30,2,30,40"),
+        ("zone", "a=160,120 50", "a=160,120,50"),
+    ] {
+        let mut settings = Settings::default();
+        settings.set(key, typed).unwrap();
+        assert_eq!((Setting::find(key).unwrap().get)(&settings), [expected], "{typed}");
+    }
+}
+
+#[test]
+fn ambiguous_and_incomplete_values_are_refused() {
+    for (key, typed, expected) in [
+        ("min-area", "1,500", "with no comma, as 1500 or 1.5"),
+        ("scale", "100px=1,000mm", "with no comma"),
+        ("region", "a=10,5;20;30;40,5", "may be a decimal comma"),
+        ("region", "a=10,,20,30", "polygon's corners"),
+        ("absorb-after", "1h30", "with its unit"),
+        ("absorb-after", "", "with its unit"),
+        ("absorb-after", "1e9h", "with its unit"),
+        ("min-area", "40cm", "give a number"),
+    ] {
+        let message = Settings::default().set(key, typed).unwrap_err().to_string();
+        assert!(message.contains(expected), "{message}");
+    }
 }
 
 #[test]
@@ -87,8 +128,8 @@ fn only_changes_become_flags() {
 
 #[test]
 fn a_file_as_people_type_it_means_the_same() {
-    let typed = "\u{feff}# mine\r\nversion = '1'\r\n\r\nMin_Area = '9'\r\nPOLARITY = 'Darker'\r\ncleanup = false\r\nstart = 00:01:30\r\nmodel = 'x.model'";
-    let clean = "min-area = 9\npolarity = 'darker'\ncleanup = 'off'\nstart = '90s'\nmodel = '/data/x.model'";
+    let typed = "\u{feff}# mine\r\nversion = '1'\r\n\r\nMin_Area = '9'\r\nPOLARITY = 'Darker'\r\ncleanup = false\r\nstart = 00:01:30\r\nmodel = 'x.model'\r\n[param]\r\nmax_pace = '0,5'";
+    let clean = "min-area = 9\npolarity = 'darker'\ncleanup = 'off'\nstart = '90s'\nmodel = '/data/x.model'\nparam = 'max-pace=0.5'";
     assert_eq!(parse(typed).unwrap(), parse(clean).unwrap());
 }
 
@@ -114,6 +155,13 @@ fn mistakes_are_named() {
         ("min-area = 1\nmin_area = 2", "set twice"),
         ("[[region]]\nname = 'a'\npoints = [[1, 2]]", "region `a` has 1 corners"),
         ("[[region]]\nname = 'a'\npionts = []", "pionts"),
+        ("version = 3.5", "write `version = 3`"),
+        ("rank = 2\nscale = “100px=20cm”", "typographic quotes"),
+        ("rank\u{a0}= 2", "no-break space"),
+        ("threshold = 12,5", "decimals with a point"),
+        (r#"model = "C:\Users\x.model""#, "single quotes"),
+        ("[[region]]\nname = 'a'\nrank = 2", "`rank` stands under the heading `region`"),
+        ("[mask]\nthreshold = 9", "`threshold` stands under the heading `mask`"),
         (&twice, "two regions have one name"),
     ] {
         let message = parse(text).unwrap_err().to_string();

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Form, Setting, in_seconds, is_schedule_file, one, or_word, put, some};
 use crate::subtract::settings::SampleSize;
-use crate::subtract::settings::values::{choice, number, positive, seconds, unless};
+use crate::subtract::settings::values::{choice, number, parameter, positive, seconds, unless};
 
 const BACKGROUND: &str = "Background";
 const SOLVE: &str = "Solve";
@@ -24,7 +24,7 @@ pub const SETTINGS: &[Setting] = &[
         key: "window",
         value_name: "TIME|auto",
         group: BACKGROUND,
-        help: "The stretch that one fit serves. `auto` is 2 minutes, or 1000 frames if they last longer",
+        help: "The length of a segment, which gets a background of its own. `auto` is 2 minutes, or 1000 frames if they last longer",
         form: Form::Text(|s, text| {
             put(&mut s.fit.segment_s, unless("auto", text, |text| positive(seconds(text)?)))
         }),
@@ -136,12 +136,8 @@ pub const SETTINGS: &[Setting] = &[
         group: SOLVE,
         help: "A parameter of the solver's own. Can be repeated",
         form: Form::List(|s, text| {
-            let pair = text
-                .split_once('=')
-                .and_then(|(key, value)| Some((key, value.trim().parse().ok()?)));
-            let (key, value) =
-                pair.filter(|(_, value)| f64::is_finite(*value)).ok_or("give KEY=NUMBER")?;
-            s.fit.params.insert(key.trim().to_lowercase(), value);
+            let (key, value) = parameter(text)?;
+            s.fit.params.insert(key, value);
             Ok(())
         }),
         get: |s| s.fit.params.iter().map(|(key, value)| format!("{key}={value}")).collect(),
@@ -150,7 +146,7 @@ pub const SETTINGS: &[Setting] = &[
         key: "plain",
         value_name: "on|off",
         group: SOLVE,
-        help: "The solver's own result and a bare threshold: no alignment, painting out or clean-up",
+        help: "Only the solver and a threshold: no alignment, no removal of objects before the fit, and no clean-up",
         form: Form::Switch(|s, on| s.fit.plain = on),
         get: |s| one(s.fit.plain),
     },

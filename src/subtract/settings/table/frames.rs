@@ -56,7 +56,7 @@ pub const SETTINGS: &[Setting] = &[
         key: "fps",
         value_name: "RATE",
         group: FRAMES,
-        help: "The frame rate of a folder of images or a TIFF stack [default: 25]",
+        help: "The frame rate of images, stacks and arrays [default: the stack's own, or 25]",
         form: Form::Text(|s, text| put(&mut s.input.fps, frame_rate(text).map(Some))),
         get: |s| some(s.input.fps),
     },

@@ -5,7 +5,9 @@ use crate::background::Stabilize;
 use crate::mask::{Polarity, RegionKind, THRESHOLDS};
 use crate::subtract::settings::Camera;
 use crate::subtract::settings::geometry::wells;
-use crate::subtract::settings::values::{Parsed, choice, name_of, number, unless};
+use crate::subtract::settings::values::{
+    PIXELS, Parsed, choice, name_of, number, unless, without_unit,
+};
 
 const MASK: &str = "Mask";
 const REGIONS: &str = "Regions";
@@ -19,7 +21,7 @@ const CAMERAS: &[(&str, Camera)] =
     &[("auto", Camera::Auto), ("static", Camera::Static), ("moving", Camera::Moving)];
 
 fn area(text: &str) -> Parsed<f64> {
-    number(text, 0.0..=1e9)
+    number(without_unit(text, PIXELS), 0.0..=1e9)
 }
 
 pub const SETTINGS: &[Setting] = &[

@@ -10,7 +10,7 @@ use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use super::values::{Parsed, choice};
+use super::values::{Parsed, choice, with_decimal_commas};
 use super::{Settings, SettingsError};
 use crate::rpca::Schedule;
 
@@ -41,9 +41,9 @@ pub struct Setting {
 }
 
 impl Setting {
-    /// Letter case, and underscores for hyphens, make no difference.
+    /// Letter case, underscores for hyphens, and `gray` for `grey` make no difference.
     pub fn find(key: &str) -> Result<&'static Self, SettingsError> {
-        let name = key.to_lowercase().replace('_', "-");
+        let name = key.to_lowercase().replace('_', "-").replace("gray", "grey");
         SETTINGS.iter().find(|setting| setting.key == name).ok_or_else(|| {
             let likeness = |setting: &&Self| (strsim::jaro(setting.key, &name) * 1e3) as u32;
             let nearest =
@@ -63,7 +63,8 @@ impl Setting {
         let text = value.to_string_lossy();
         match self.form {
             Form::Switch(set) => choice(text.trim(), ON_OFF).map(|on| set(settings, on)),
-            Form::Text(set) | Form::List(set) => set(settings, text.trim()),
+            Form::Text(set) => with_decimal_commas(&text, |text| set(settings, text)),
+            Form::List(set) => set(settings, text.trim()),
             Form::File(_) if value.is_empty() => Err("give a file's name".into()),
             Form::File(set) => {
                 set(settings, value.into());
