@@ -7,7 +7,7 @@ use super::identities::TrackBox;
 use super::sequence::refuse;
 use crate::progress::Monitor;
 use crate::subtract::Error;
-use crate::table::{Column, Kind, Table, quoted};
+use crate::table::{Column, Kind, Problem, Table, quoted, short_list};
 
 /// Scoring tries every pair of boxes in a frame.
 const MAX_BOXES_IN_FRAME: usize = 5000;
@@ -15,7 +15,7 @@ const MAX_VALUE: f64 = 1e12;
 
 /// The fields in MOTChallenge's order, with the headings that people give them.
 const FIELDS: [&[&str]; 7] = [
-    &["frame", "frameid", "framenumber"],
+    &["frame", "frameid", "framenumber", "frameno"],
     &["identity", "id", "track", "trackid", "objectid"],
     &["left", "bbleft", "bboxleft", "x"],
     &["top", "bbtop", "bboxtop", "y"],
@@ -24,19 +24,26 @@ const FIELDS: [&[&str]; 7] = [
     &["conf", "confidence", "flag", "consider"],
 ];
 
+/// Headings of a box that is given by two corners, or by its centre.
+const OTHER_BOXES: [&str; 9] =
+    ["right", "bottom", "xmax", "y2", "cx", "xc", "centerx", "centrex", "xcenter"];
+const NEEDED: &str = "the columns frame, identity, left, top, width and height";
+
 /// The boxes of each frame, by its number from 1.
 pub type TrackFile = BTreeMap<usize, Vec<TrackBox>>;
 
 /// With `is_truth`, rows whose seventh field is 0 are left out, as MOTChallenge marks boxes that are
 /// not to be scored.
 pub fn read_tracks(path: &Path, is_truth: bool, monitor: &dyn Monitor) -> Result<TrackFile, Error> {
-    if path.metadata().is_ok_and(|it| it.is_file() && it.len() == 0) {
-        return Ok(TrackFile::new());
-    }
-    let table =
-        Table::read(path, monitor).map_err(|it| refuse(path, format!("it {}", it.problem)))?;
-    table.notes.iter().for_each(|note| monitor.warning(&format!("{}: {note}", path.display())));
+    let table = match Table::read(path, monitor).map_err(|error| error.problem) {
+        Ok(table) => table,
+        Err(Problem::Empty | Problem::OnlyHeader) => return Ok(TrackFile::new()),
+        Err(problem) => return Err(refuse(path, format!("it {problem}"))),
+    };
     let layout = Layout::of(&table).map_err(|reason| refuse(path, reason))?;
+    for note in table.notes.iter().chain(&layout.note) {
+        monitor.warning(&format!("{}: {note}", path.display()));
+    }
     let mut frames = TrackFile::new();
     for row in 0..table.row_count() {
         if is_truth && layout.flag.is_some_and(|flag| flag.values[row] == 0.0) {
@@ -67,30 +74,30 @@ struct Layout<'a> {
     flag: Option<&'a Column>,
     /// Only our own table has centres. Its pixels count from 0, and MOTChallenge's from 1.
     centre: Option<[&'a Column; 2]>,
+    /// Says so, if a header is there and the columns were taken by their order.
+    note: Option<String>,
 }
 
 impl<'a> Layout<'a> {
     /// Goes by the headings if they name all six fields, and else by the order.
     fn of(table: &'a Table) -> Result<Self, String> {
-        let plain = |column: &Column| {
-            column.name.replace(|c: char| !c.is_alphanumeric(), "").to_lowercase()
-        };
         let named = |names: &[&str]| {
-            names.iter().find_map(|&name| table.columns.iter().find(|it| plain(it) == name))
+            names.iter().find_map(|&name| table.columns.iter().find(|it| heading(it) == name))
         };
         let by_name: Option<Vec<_>> = FIELDS[..6].iter().map(|names| named(names)).collect();
-        let is_ours = named(&["times"]).is_some();
+        // In our own table `x` is the centre, and cannot stand for `left`.
+        let is_ours = named(&["times", "seen"]).is_some();
         let centre = named(&["x"]).zip(named(&["y"])).filter(|_| is_ours).map(Into::into);
         let mut in_order = table.columns.iter().filter(|column| column.kind != Kind::RowNames);
+        let ignores_header = by_name.is_none() && table.has_header;
         let (fields, flag) = match by_name {
-            Some(fields) => (fields, named(FIELDS[6])),
-            None if is_ours => (Vec::new(), None),
-            None => (in_order.by_ref().take(6).collect(), in_order.next()),
+            Some(fields) if !is_ours || heading(fields[2]) != "x" => (fields, named(FIELDS[6])),
+            _ if is_ours => (Vec::new(), None),
+            _ => (in_order.by_ref().take(6).collect(), in_order.next()),
         };
-        let fields = fields
-            .try_into()
-            .map_err(|_| "it needs the columns frame, identity, left, top, width and height")?;
-        Ok(Self { table, fields, flag, centre })
+        let fields: [&Column; 6] = fields.try_into().map_err(|_| format!("it needs {NEEDED}"))?;
+        let note = ignores_header.then(|| note_on_order(fields)).transpose()?;
+        Ok(Self { table, fields, flag, centre, note })
     }
 
     fn number(&self, row: usize, column: &Column, name: &str) -> Result<f64, String> {
@@ -122,4 +129,22 @@ impl<'a> Layout<'a> {
             TrackBox { track: track as i64, centre, corner, size: [width, height] },
         ))
     }
+}
+
+/// A column's name in lower case, with only its letters and digits.
+fn heading(column: &Column) -> String {
+    column.name.replace(|c: char| !c.is_alphanumeric(), "").to_lowercase()
+}
+
+/// Tells which columns were taken by their order. Fails if a heading says that they hold something else.
+fn note_on_order(fields: [&Column; 6]) -> Result<String, String> {
+    for (column, expected) in fields.into_iter().zip(FIELDS) {
+        let heading = heading(column);
+        let is_among = |names: &[&str]| names.contains(&heading.as_str());
+        if !is_among(expected) && (is_among(&OTHER_BOXES) || FIELDS.into_iter().any(is_among)) {
+            let (name, field) = (quoted(&column.name), expected[0]);
+            return Err(format!("it has {name} in place of `{field}`: give it {NEEDED}"));
+        }
+    }
+    Ok(format!("Took {} as {NEEDED}.", short_list(fields.map(|column| quoted(&column.name)))))
 }

@@ -83,8 +83,29 @@ fn faulty_tracks_are_refused_with_their_line() {
     }
     scratch.refuses_with(2, "eval walk --tracks walk.txt --individuals 2", &["takes no settings"]);
     scratch.refuses_with(2, "eval walk --masks walk", &["no true masks"]);
-    scratch.write("walk.txt", "");
-    assert_mentions(&scratch.run("eval walk --tracks walk.txt"), &["has no tracks"]);
+    for no_rows in ["", "\r\n", "frame,time_s,track,x,y,left,top,width,height\n"] {
+        scratch.write("walk.txt", no_rows);
+        assert_mentions(&scratch.run("eval walk --tracks walk.txt"), &["has no tracks"]);
+    }
+}
+
+#[test]
+fn a_header_that_names_other_columns_is_never_passed_over_in_silence() {
+    let scratch = with_tracks();
+    for (header, reason) in [
+        ("frame,id,x1,y1,x2,y2", "\"y2\" in place of `height`"),
+        ("frame,id,left,top,right,bottom", "\"right\" in place of `width`"),
+        ("frame,id,cx,cy,w,h", "\"cx\" in place of `left`"),
+        ("track,image,left,top,width,height", "\"track\" in place of `frame`"),
+    ] {
+        scratch.write("walk.txt", format!("{header}\n{TRACKS}"));
+        scratch.refuses("eval walk --tracks walk.txt", &["walk.txt", reason]);
+    }
+    scratch.write("walk.txt", "frame,time_s,track,x,y,width,height\n1,0,7,19,10,20,40\n");
+    scratch.refuses("eval walk --tracks walk.txt", &["needs the columns"]);
+    scratch.write("walk.txt", format!("Bild,Spur,links,oben,Breite,Höhe\n{TRACKS}"));
+    let messages = scratch.run("eval walk --tracks walk.txt --iou 0,5");
+    assert_mentions(&messages, &["warning", "Took \"Bild\", \"Spur\""]);
 }
 
 #[test]
