@@ -102,4 +102,6 @@ pub enum Pair {
     Tracks([usize; 2]),
     /// By their centres in that frame, which outlast a change of settings that numbers them anew.
     Places([[f64; 2]; 2]),
+    /// A track by its number, and a new one. This cuts the track in two.
+    WithNew(usize),
 }

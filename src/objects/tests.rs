@@ -132,6 +132,26 @@ fn swaps_by_number_and_by_place_follow_one_another() {
 }
 
 #[test]
+fn a_cut_track_takes_the_next_number_and_later_tracks_move_up() {
+    let mut frames = frames(&[&[[0.0, 0.0]; 5], &[[50.0, 0.0]; 5]]);
+    frames[..2].iter_mut().for_each(|frame| frame.points.truncate(1));
+    let mut corrections = Corrections::new(&[
+        Swap { index: 0, pair: Pair::WithNew(9) },
+        Swap { index: 1, pair: Pair::WithNew(1) },
+        Swap { index: 3, pair: Pair::WithNew(2) },
+        Swap { index: 4, pair: Pair::Tracks([1, 4]) },
+    ]);
+    let warnings = Vec::from_iter(frames.iter_mut().flat_map(|frame| corrections.apply(frame)));
+    let numbers_at = |x: f64| {
+        let points = frames.iter().flat_map(|frame| &frame.points);
+        Vec::from_iter(points.filter(|point| point.x == x).map(|point| point.track))
+    };
+    assert_eq!(numbers_at(0.0), [1, 2, 2, 4, 1]);
+    assert_eq!(numbers_at(50.0), [3, 3, 3]);
+    assert!(matches!(&warnings[..], [only] if only.contains("frame 1 ")));
+}
+
+#[test]
 fn a_heat_map_holds_the_seconds_for_which_a_place_was_covered() {
     let mut map = HeatMap::new(Sheet::of_view((100, 60), (100, 60)), FPS);
     frames(&[&[[20.0, 30.0]; 50], &[[99.0, 2.0]; 25]]).iter().for_each(|frame| map.push(frame));

@@ -73,6 +73,16 @@ fn a_swap_reaches_every_export() {
 }
 
 #[test]
+fn a_swap_with_a_new_track_cuts_one_and_is_written_back_as_it_is_read() {
+    let scratch = with_pair();
+    scratch.run("subtract pair --tracks whole.csv");
+    let first = upper_track(&scratch, "whole.csv")[0];
+    scratch.run(&format!("subtract pair --tracks t.csv --report r.json --swap 9={first},New"));
+    assert_eq!(upper_track(&scratch, "t.csv"), [&[first; 8][..], &[3; 16]].concat());
+    assert_eq!(scratch.json("r.json")["settings"]["swap"][0], format!("9={first},new"));
+}
+
+#[test]
 fn a_zone_is_measured_and_leaves_the_masks_alone() {
     let scratch = Scratch::with_clip();
     assert_eq!(

@@ -220,7 +220,22 @@ fn a_track_that_has_ended_is_joined_to_a_later_one_and_cut_again() {
     user.click("A new track");
     user.wait_for_scan();
     let tracks = &user.session().findings().unwrap().tracks;
-    assert_eq!([29, 30, 39].map(|index| tracks[index].points[0].track), [1, 2, 2]);
+    assert_eq!([29, 30, 39].map(|index| tracks[index].points[0].track), [1, 3, 3]);
+}
+
+#[test]
+fn a_track_is_cut_in_two_on_screen_and_in_the_export() {
+    let mut user = User::measuring();
+    let first = user.upper_track(0);
+    user.go_to(21);
+    user.click_at(user.on_picture(80.0, 24.0));
+    user.click("Swap");
+    user.click("A new track");
+    user.wait_for_scan();
+    assert_eq!([19, 20, 39].map(|index| user.upper_track(index)), [first, 3, 3]);
+    assert!(user.sees(&format!("Frame 21: track {first} is cut")));
+    user.export(&["Tracks"]);
+    user.assert_tracks_are_exported();
 }
 
 #[test]

@@ -192,14 +192,19 @@ pub fn scale(text: &str) -> Parsed<Scale> {
 }
 
 fn swap(text: &str) -> Parsed<Swap> {
-    const ADVICE: &str =
-        "give FRAME=TRACK,TRACK with two tracks' numbers, or FRAME=X,Y,X,Y with their places";
+    const ADVICE: &str = "give FRAME=TRACK,TRACK with two tracks' numbers, FRAME=X,Y,X,Y with \
+                          their places, or FRAME=TRACK,new";
     let (frame, pair) = text.split_once('=').ok_or(ADVICE)?;
     let frame: usize = number(frame.trim(), 1..=usize::MAX).map_err(|_| ADVICE)?;
     let is_track = |number: f64| number.fract() == 0.0 && (1.0..1e9).contains(&number);
-    let pair = match numbers(pair)?[..] {
-        [a, b] if a != b && is_track(a) && is_track(b) => Pair::Tracks([a as usize, b as usize]),
-        [x1, y1, x2, y2] if [x1, y1] != [x2, y2] => Pair::Places([[x1, y1], [x2, y2]]),
+    let pair = pair.trim_end().to_lowercase();
+    let (pair, is_cut) = pair.strip_suffix("new").map_or((&*pair, false), |track| (track, true));
+    let pair = match (&numbers(pair)?[..], is_cut) {
+        (&[a, b], false) if a != b && is_track(a) && is_track(b) => {
+            Pair::Tracks([a as usize, b as usize])
+        }
+        (&[x1, y1, x2, y2], false) if [x1, y1] != [x2, y2] => Pair::Places([[x1, y1], [x2, y2]]),
+        (&[track], true) if is_track(track) => Pair::WithNew(track as usize),
         _ => return Err(ADVICE.into()),
     };
     Ok(Swap { index: frame - 1, pair })
@@ -208,6 +213,7 @@ fn swap(text: &str) -> Parsed<Swap> {
 pub fn swap_text(swap: &Swap) -> String {
     let pair = match swap.pair {
         Pair::Tracks([a, b]) => format!("{a},{b}"),
+        Pair::WithNew(track) => format!("{track},new"),
         Pair::Places(places) => listed(places.into_iter().flatten()),
     };
     format!("{}={pair}", swap.index + 1)

@@ -87,24 +87,27 @@ fn swap_ui(
         return;
     };
     let list_ui = |ui: &mut Ui| {
-        let named = others(frames, own).into_iter().map(|(other, moment)| {
+        for (&TrackPoint { track: other, .. }, moment) in others(frames, own) {
             let ago = duration_text(now.moment.time_s - moment.time_s);
             let ended =
                 if moment == now.moment { String::new() } else { format!(", ended {ago} ago") };
-            (other.track, format!("Track {}{ended}", other.track))
-        });
-        let unused = findings.summary.iter().map(|row| row.track).max().unwrap_or(track) + 1;
-        for (other, name) in named.chain([(unused, "A new track".into())]) {
-            if ui.selectable_label(false, name).clicked() {
+            if ui.selectable_label(false, format!("Track {other}{ended}")).clicked() {
                 session.history.settings.swap_tracks(now, [track, other]);
                 go_to(None, Some(other), session, drawing);
             }
+        }
+        if ui.selectable_label(false, "A new track").clicked() {
+            let cut = Swap { index: now.moment.index, pair: Pair::WithNew(track) };
+            session.history.settings.results.swaps.push(cut);
         }
     };
     combo.show_ui(ui, list_ui).response.accessible_name("Swap");
 }
 
 fn swap_text(swap: &Swap, findings: &Findings) -> String {
+    if findings.failed_swaps.contains(&swap.index) {
+        return "no such tracks".into();
+    }
     let frame = findings.tracks_up_to(swap.index).last();
     let nearest = |[x, y]: [f64; 2]| {
         let distance = |it: &&TrackPoint| ((it.x - x).hypot(it.y - y) * 100.0) as u64;
@@ -113,9 +116,9 @@ fn swap_text(swap: &Swap, findings: &Findings) -> String {
     let tracks = match swap.pair {
         Pair::Tracks(tracks) => tracks.map(Some),
         Pair::Places(places) => places.map(nearest),
+        Pair::WithNew(track) => return format!("track {track} is cut"),
     };
     match tracks {
-        _ if findings.failed_swaps.contains(&swap.index) => "no such tracks".into(),
         [Some(a), Some(b)] => format!("tracks {} and {}", a.min(b), a.max(b)),
         _ => "not tracked".into(),
     }

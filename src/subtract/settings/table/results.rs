@@ -58,7 +58,7 @@ pub const SETTINGS: &[Setting] = &[
         value_name: "FRAME=TRACK,TRACK",
         group: RESULTS,
         help: "From this frame on, exchange the numbers of two tracks. FRAME=X,Y,X,Y names them by their \
-               places in that frame. Can be repeated",
+               places in that frame, and FRAME=TRACK,new cuts a track in two. Can be repeated",
         form: Form::List(|s, text| s.parse_swap(text)),
         get: |s| s.results.swaps.iter().map(swap_text).collect(),
     },
