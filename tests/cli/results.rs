@@ -151,6 +151,17 @@ fn results_that_can_say_nothing_are_refused_or_warned_of() {
 }
 
 #[test]
+fn a_region_whose_individuals_are_never_found_is_named() {
+    let scratch = with_pair();
+    let zones = "--zone top=0,0,97,25:1 --zone bare=0,56,97,63:1";
+    let message = scratch.run(&format!("subtract pair --tracks t.csv {zones}"));
+    assert_mentions(&message, &["warning", "nothing was found in region `bare`, so"]);
+    assert!(!message.contains("`top`"), "{message}");
+    let message = scratch.run("live pair --tracks l.csv --individuals 1 --min-area 5000");
+    assert_mentions(&message, &["warning", "nothing was found in the picture"]);
+}
+
+#[test]
 fn a_batch_gathers_the_summaries_of_earlier_runs_too_and_replaces_no_other_file() {
     let scratch = with_pair();
     let job = "batch pair --out-dir out --outputs summary";

@@ -45,6 +45,11 @@ impl Follower {
         Self { census, bodies: Vec::new(), born: 0, typical_area, trails: Trails::new() }
     }
 
+    /// Whether it should have individuals, and has found none so far.
+    pub fn lacks_individuals(&self) -> bool {
+        self.born == 0 && self.census.is_some_and(|census| census.count > 0)
+    }
+
     pub fn step(&mut self, tick: Tick, blobs: &[&Blob]) {
         self.bodies.iter_mut().for_each(|body| body.predict(tick.periods));
         self.census.iter_mut().for_each(|census| census.see(blobs));

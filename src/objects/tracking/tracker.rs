@@ -113,6 +113,17 @@ impl Tracker {
         self.settle_all()
     }
 
+    /// The places with a count in which nothing has been found so far, as a message names them.
+    pub(crate) fn empty_arenas(&self) -> impl Iterator<Item = String> {
+        let arenas = self.arenas.iter().enumerate();
+        let empty = arenas.filter(|(_, arena)| arena.follower.lacks_individuals());
+        empty.map(|(at, _)| match self.settings.regions.get(at) {
+            Some((region, _)) => format!("region `{}`", region.name),
+            None if at == 0 => "the picture".into(),
+            None => "the rest of the picture".into(),
+        })
+    }
+
     fn frames(&self) -> usize {
         self.settled + self.pending.len()
     }

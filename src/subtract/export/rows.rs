@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::warnings::SceneDoubts;
+use super::warnings::{SceneDoubts, warn_of_missing_individuals};
 use crate::background::{Distances, FrameStatus, StateLog};
 use crate::mask::{Activity, Mask, Masker};
 use crate::objects::{
@@ -123,14 +123,19 @@ impl RowQueue {
             Some(Err(error)) if !self.can_do_without_tracks => Err(error),
             Some(Err(error)) => {
                 monitor.warning(&format!("objects get no tracks from here on, as {error}"));
-                Ok(self.finish(monitor))
+                Ok(self.end_tracking(monitor))
             }
-            None => Ok(self.finish(monitor)),
+            None => Ok(self.waiting.drain(..).collect()),
         }
     }
 
-    /// Ends the tracking, and returns all rows that are left.
+    /// Call it after the last frame. Returns all rows that are left.
     pub fn finish(&mut self, monitor: &dyn Monitor) -> Vec<Row> {
+        self.tracker.iter().for_each(|tracker| warn_of_missing_individuals(tracker, monitor));
+        self.end_tracking(monitor)
+    }
+
+    fn end_tracking(&mut self, monitor: &dyn Monitor) -> Vec<Row> {
         let frames = self.tracker.take().map(|tracker| tracker.finish()).unwrap_or_default();
         let mut rows = self.join(frames, monitor);
         rows.extend(self.waiting.drain(..));

@@ -2,10 +2,11 @@
 
 use crate::mask::{Masker, RegionKind};
 use crate::media::Source;
-use crate::objects::Moment;
+use crate::objects::{Moment, Tracker};
 use crate::progress::Monitor;
 use crate::subtract::settings::clock;
 use crate::subtract::{Backgrounds, Clip, Settings};
+use crate::table::short_list;
 
 pub fn warn_of_settings(
     settings: &Settings,
@@ -37,6 +38,15 @@ pub fn warn_of_settings(
             "the setting `individuals` is {count} in the whole picture, which has {wells} wells; for \
              {count} in each, end the setting `wells` with `:{count}` instead"
         ));
+    }
+}
+
+/// Call it after the last frame.
+pub fn warn_of_missing_individuals(tracker: &Tracker, monitor: &dyn Monitor) {
+    let places = short_list(tracker.empty_arenas());
+    if !places.is_empty() {
+        monitor
+            .warning(&format!("nothing was found in {places}, so no individual is tracked there"));
     }
 }
 
