@@ -95,6 +95,13 @@ fn a_zone_is_measured_and_leaves_the_masks_alone() {
 }
 
 #[test]
+fn a_region_named_by_a_signed_number_starts_no_formula_in_a_heading() {
+    let scratch = Scratch::with_clip();
+    scratch.run("subtract clip --zone=-1=20,12,5 --activity a.csv");
+    assert_eq!(scratch.column::<u32>("a.csv", "'-1_objects")[..3], [0, 1, 0]);
+}
+
+#[test]
 fn a_data_set_has_every_nth_frame_under_the_names_that_coco_gives() {
     let scratch = Scratch::new();
     scratch.save_frames("clip", "bmp", (0..FRAMES).map(picture));

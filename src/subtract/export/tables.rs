@@ -39,8 +39,9 @@ impl Content for ActivityTable<'_> {
     fn start(&mut self, out: &mut dyn Write) -> io::Result<()> {
         let mut header =
             ["frame", "time_s", "foreground_fraction", "objects"].map(String::from).to_vec();
-        for name in self.masker.region_names().map(as_text) {
-            header.extend([format!("{name}_foreground_fraction"), format!("{name}_objects")]);
+        for name in self.masker.region_names() {
+            let heading = |figure| as_text(&format!("{name}_{figure}")).into_owned();
+            header.extend(["foreground_fraction", "objects"].map(heading));
         }
         if self.has_distances {
             let names = "score_distance,orthogonal_distance,score_cutoff,orthogonal_cutoff,outlier";

@@ -39,6 +39,10 @@ impl Cell {
     /// In full, as a spreadsheet takes it.
     fn pasted(&self) -> String {
         match self {
+            // A spreadsheet would strip bare quotes, and run a formula between them.
+            Self::Name(name) if name.contains('"') => {
+                format!("\"{}\"", as_text(name).replace('"', "\"\""))
+            }
             Self::Name(name) => as_text(name).into(),
             Self::Measure(figure) | Self::Clock(figure) => {
                 figure.map(|it| (it as f32).to_string()).unwrap_or_default()
@@ -151,4 +155,15 @@ fn summary(findings: &Findings) -> Sheet {
         Row { cells, index: it.first_entry.or(in_bin).map(|it| it.index), track: Some(it.track) }
     };
     Sheet { headings: headings.collect(), rows: findings.summary.iter().map(row).collect() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_pasted_as_text() {
+        let pasted = ["left", "=1+1", r#""=1+1""#].map(|name| Cell::Name(name.into()).pasted());
+        assert_eq!(pasted, ["left", "'=1+1", r#""""=1+1""""#]);
+    }
 }
