@@ -105,19 +105,20 @@ impl Extent {
     }
 
     fn of_those(path: &Path, counts: impl Fn(&Path) -> bool) -> io::Result<Self> {
-        let mut files = vec![path.to_owned()];
-        if path.is_dir() {
-            files = path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
-            files.retain(|file| counts(file) && file.is_file());
+        if !path.is_dir() {
+            return Self::default().with_file(path);
         }
-        let mut sum = Self::default();
-        for file in files {
-            let entry = file.metadata()?;
-            let modified = entry.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default();
-            sum.bytes += entry.len();
-            sum.modified_s = sum.modified_s.max(modified.as_secs());
-        }
-        Ok(sum)
+        path.read_dir()?.try_fold(Self::default(), |sum, entry| {
+            let file = entry?.path();
+            if counts(&file) && file.is_file() { sum.with_file(&file) } else { Ok(sum) }
+        })
+    }
+
+    fn with_file(self, file: &Path) -> io::Result<Self> {
+        let entry = file.metadata()?;
+        let modified = entry.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default();
+        let modified_s = self.modified_s.max(modified.as_secs());
+        Ok(Self { bytes: self.bytes + entry.len(), modified_s })
     }
 }
 

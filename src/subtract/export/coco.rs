@@ -1,29 +1,36 @@
 //! Objects in the COCO format, written as they come.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use image::RgbImage;
 use serde_json::json;
 
-use super::file::Content;
+use super::file::{Content, Context};
 use super::rows::Row;
 use crate::image::{Format, RleMask};
 use crate::mask::Masker;
-use crate::media::Source;
-use crate::objects::{Moment, TrackPoint};
+use crate::media::{Source, Timeline};
+use crate::objects::TrackPoint;
+use crate::subtract::Backgrounds;
 
 pub struct Coco<'a> {
     source: &'a Source,
+    timeline: &'a Timeline,
     masker: &'a Masker,
     /// Whether the run writes the frames as PNGs, whose names the images then take.
     has_frames: bool,
-    frames: Vec<Moment>,
+    /// From the first written frame to the latest, of which one in `every` is written.
+    frames: Range<usize>,
+    every: usize,
     annotations: usize,
 }
 
 impl<'a> Coco<'a> {
-    pub fn new(source: &'a Source, masker: &'a Masker, has_frames: bool) -> Self {
-        Self { source, masker, has_frames, frames: Vec::new(), annotations: 0 }
+    pub fn new(backgrounds: &'a Backgrounds, context: Context<'a>, has_frames: bool) -> Self {
+        let (source, timeline) = (backgrounds.clip().source(), backgrounds.timeline());
+        let (masker, every) = (context.masker, context.settings.every);
+        Self { source, timeline, masker, has_frames, frames: 0..0, every, annotations: 0 }
     }
 
     fn file_name(&self, index: usize) -> String {
@@ -82,20 +89,21 @@ impl Content for Coco<'_> {
             });
             write!(out, "{}\n{annotation}", if self.annotations > 1 { "," } else { "" })?;
         }
-        self.frames.push(row.moment);
+        let first = if self.frames.is_empty() { row.moment.index } else { self.frames.start };
+        self.frames = first..row.moment.index + 1;
         Ok(())
     }
 
     fn finish(&mut self, out: &mut dyn Write, _: Option<&RgbImage>) -> io::Result<()> {
         let Format { width, height, .. } = self.source.info().format;
         write!(out, "\n],\"images\":[")?;
-        for (position, &Moment { index, time_s }) in self.frames.iter().enumerate() {
+        for (position, index) in self.frames.clone().step_by(self.every).enumerate() {
             let image = json!({
                 "id": index + 1,
                 "file_name": self.file_name(index),
                 "width": width,
                 "height": height,
-                "time_s": time_s,
+                "time_s": self.timeline.time_s(index),
             });
             write!(out, "{}\n{image}", if position > 0 { "," } else { "" })?;
         }

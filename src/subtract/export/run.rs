@@ -71,9 +71,8 @@ pub fn export_to(
     warn_of_settings(settings, &masker, info.source_size, monitor);
     let Opening { rank, has_distances, empty_scene, sheet } =
         Opening::write(&backgrounds.at(range.start, monitor)?, info, targets, &mut writers.files)?;
-    writers
-        .files
-        .start(Context { settings, masker: &masker, info, has_distances, sheet }, source)?;
+    let context = Context { settings, masker: &masker, info, has_distances, sheet };
+    writers.files.start(context, backgrounds)?;
 
     let (mut tally, mut finder) =
         (Tally::new(range.clone(), rank, has_distances), Finder::new(&settings.results));

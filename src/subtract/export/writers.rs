@@ -16,7 +16,7 @@ use super::rows::Row;
 use super::targets::Targets;
 use crate::media::{Sink, Source};
 use crate::staged::{OutputError, Replace, StagedFile};
-use crate::subtract::{Error, Settings};
+use crate::subtract::{Backgrounds, Error, Settings};
 
 pub struct Writers<'a> {
     pub pictures: Vec<(&'a Path, FrameWriter)>,
@@ -75,13 +75,17 @@ pub struct Files<'a> {
 }
 
 impl<'a> Files<'a> {
-    pub fn start(&mut self, context: Context<'a>, source: &'a Source) -> Result<(), OutputError> {
+    pub fn start(
+        &mut self,
+        context: Context<'a>,
+        backgrounds: &'a Backgrounds,
+    ) -> Result<(), OutputError> {
         let paths = &self.targets.paths;
         let has_frames = paths.get(&Output::Frames).is_some_and(|path| Sink::is_folder(path));
         for (&output, (_, content)) in &mut self.staged {
             *content = content_of(output, &paths[&output], context);
             if output == Output::Objects && content.is_none() {
-                *content = Some(Box::new(Coco::new(source, context.masker, has_frames)));
+                *content = Some(Box::new(Coco::new(backgrounds, context, has_frames)));
             }
         }
         self.each_content(|content, out| content.start(out))
