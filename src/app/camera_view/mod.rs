@@ -4,11 +4,13 @@ mod dialog;
 mod figures;
 mod record;
 
+use std::path::Path;
+
 use egui::{CentralPanel, Context, Frame, Margin, Panel, Rect, Ui};
 
 use super::chooser::Purpose;
 use super::controls::{self, Source};
-use super::session::{Camera, Task};
+use super::session::{Camera, Notices, Task};
 use super::stage::{PaneArea, Tool};
 use super::{Command, Shell, side_panels, theme, widgets};
 use crate::media::Origin;
@@ -116,6 +118,9 @@ impl CameraView {
             Command::Use(Purpose::SaveSettings, path) => {
                 self.saving = Some(self.camera.save_settings(path))
             }
+            Command::Use(Purpose::LoadSettings, path) => {
+                load_settings(&path, &mut history.settings, &mut shell.notices)
+            }
             Command::Use(purpose, path) => {
                 _ = controls::load(purpose, &path, &mut history.settings, &mut shell.notices)
             }
@@ -125,5 +130,19 @@ impl CameraView {
             }
             _ => {}
         }
+    }
+}
+
+/// A file may be a recording's. Its out mark would end the camera, and no control could undo that.
+fn load_settings(path: &Path, settings: &mut Settings, notices: &mut Notices) {
+    controls::load(Purpose::LoadSettings, path, settings, notices);
+    let loaded = settings.clone();
+    (settings.start, settings.end, settings.results.swaps) = (None, None, Vec::new());
+    (settings.fit.fit_on, settings.fit.fit_start, settings.fit.fit_end) = (None, None, None);
+    if *settings != loaded {
+        notices.note(format!(
+            "Loaded the settings in {}, without a recording's marks, corrections and frames to fit",
+            path.display()
+        ));
     }
 }

@@ -9,6 +9,7 @@ use super::User;
 use crate::app::preferences::Preferences;
 use crate::app::session::{Camera, Pane};
 use crate::app::window::Document;
+use crate::subtract::Settings;
 use crate::synthetic::scenes::{Actor, Scene, Shape};
 
 /// Empty at first, and then a box crosses from left to right.
@@ -137,6 +138,20 @@ fn a_recording_holds_the_crossings_that_were_counted_on_screen() {
     user.wait_until(|user| user.path("out-2/report.json").exists());
     user.open(&user.path("out/frames.mp4"));
     user.wait_for_result();
+}
+
+#[test]
+fn a_recordings_settings_do_not_end_a_camera() {
+    let mut user = User::watching();
+    let text = "threshold = 30\nend = 2\nfit-start = 2\nswap = '3=1,2'";
+    std::fs::write(user.path("clip.toml"), text).unwrap();
+    user.open(&user.path("clip.toml"));
+    user.wait_for("without a recording's marks");
+    let Settings { mask, end, fit, results, .. } = &user.camera().history.settings;
+    assert_eq!(mask.threshold, Some(30.0));
+    assert!(end.is_none() && fit.fit_start.is_none() && results.swaps.is_empty());
+    let frames = user.camera().latest.figures.frames;
+    user.wait_until(|user| user.camera().latest.figures.frames > frames + 5);
 }
 
 #[test]
