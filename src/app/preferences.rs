@@ -92,6 +92,10 @@ impl Default for Preferences {
     }
 }
 
+fn read_text(path: &Path) -> std::io::Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&std::fs::read(path)?).0.into())
+}
+
 fn is_newer(text: &str) -> bool {
     let table = text.parse::<toml::Table>().unwrap_or_default();
     table.get("version").and_then(toml::Value::as_integer).is_some_and(|version| version > VERSION)
@@ -100,10 +104,10 @@ fn is_newer(text: &str) -> bool {
 impl Preferences {
     pub fn load(folder: &Path) -> anyhow::Result<Self> {
         let path = folder.join(FILE_NAME);
-        let parsed = match std::fs::read(&path) {
+        let parsed = match read_text(&path) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Self::default()),
             Err(cause) => Err(cause.into()),
-            Ok(bytes) => Self::parse(&encoding_rs::UTF_8.decode(&bytes).0),
+            Ok(text) => Self::parse(&text),
         };
         parsed.with_context(|| format!("the preferences in {} are not used", path.display()))
     }
@@ -126,7 +130,7 @@ impl Preferences {
     /// A file that a newer Backplate wrote is left as it is.
     fn save(&self, folder: &Path) -> anyhow::Result<()> {
         let path = folder.join(FILE_NAME);
-        if !std::fs::read_to_string(&path).is_ok_and(|text| is_newer(&text)) {
+        if !read_text(&path).is_ok_and(|text| is_newer(&text)) {
             let text = toml::to_string(self)?;
             StagedFile::create(&path, &Replace::ANYTHING)?.commit_bytes(text.as_bytes())?;
         }
@@ -212,10 +216,13 @@ mod tests {
     fn a_newer_file_is_neither_used_nor_replaced() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join(FILE_NAME);
-        std::fs::write(&path, "version = 3\n").unwrap();
-        let message = format!("{:#}", Preferences::load(folder.path()).unwrap_err());
-        assert!(message.contains("a newer Backplate"), "{message}");
-        Preferences::default().save(folder.path()).unwrap();
-        assert_eq!(std::fs::read_to_string(path).unwrap(), "version = 3\n");
+        let utf_16 = "\u{feff}version = 3\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [b"version = 3\n".to_vec(), utf_16] {
+            std::fs::write(&path, &bytes).unwrap();
+            let message = format!("{:#}", Preferences::load(folder.path()).unwrap_err());
+            assert!(message.contains("a newer Backplate"), "{message}");
+            Preferences::default().save(folder.path()).unwrap();
+            assert_eq!(std::fs::read(&path).unwrap(), bytes);
+        }
     }
 }
