@@ -4,14 +4,11 @@
 use std::path::{Path, PathBuf};
 
 use super::identities::{HitRule, Scorer, TrackBox, TrackCounts};
+use super::pass::for_each_frame;
 use super::sequence::{entry_named, input_of, refuse};
 use super::track_file::{TrackFile, read_tracks};
-use crate::live::replay;
-use crate::objects::{
-    Corrections, Detections, Detector, Moment, TrackFrame, TrackPoint, TrackSettings, Tracker,
-};
+use crate::objects::{Corrections, Detections, Detector, Moment, TrackFrame, TrackPoint, Tracker};
 use crate::progress::Monitor;
-use crate::subtract::export::{warn_if_damaged, warn_of_damage};
 use crate::subtract::{Backgrounds, Clip, Error, Settings, SplitFrame, Use, despite_reindexing};
 
 #[derive(Debug, Clone)]
@@ -115,10 +112,8 @@ impl TrackTruth {
         monitor: &dyn Monitor,
     ) -> Result<TrackScore, Error> {
         let untracked = |cause| Error::Track { path: clip.source().path().into(), cause };
-        let mut tracking = settings.track_settings();
-        if is_live {
-            tracking.lookahead = TrackSettings::live().lookahead;
-        }
+        let tracking =
+            if is_live { settings.live_track_settings() } else { settings.track_settings() };
         let mut tracker = Tracker::new(&tracking).map_err(untracked)?;
         let range = clip.range([settings.start, settings.end], ["start", "end"], monitor)?;
         if self.frames.range(range.start + 1..=range.end).next().is_none() {
@@ -126,14 +121,16 @@ impl TrackTruth {
         }
         if settings.end.is_none() && self.last_frame() > range.end {
             let (name, last, frames) = (self.sequence.display(), self.last_frame(), range.end);
-            monitor.warning(&format!("{name}: the truth goes on to frame {last}, and only the input's {frames} are scored"));
+            monitor.warning(&format!(
+                "{name}: the truth goes on to frame {last}, and only the input's {frames} are scored"
+            ));
         }
 
         let (format, source_size) = (clip.format(), clip.source().info().source_size);
         let detector = Detector::new(&tracking, (format.width, format.height), source_size);
         let detect = |SplitFrame { frame, estimate, mask }| {
             let moment = Moment { index: frame.index, time_s: frame.time_s };
-            (moment, detector.detect(&frame.planes, &estimate, &mask))
+            Ok((moment, detector.detect(&frame.planes, &estimate, &mask)))
         };
         let (mut scorer, mut corrections) =
             (Scorer::new(rule), Corrections::new(&settings.results.swaps));
@@ -142,26 +139,14 @@ impl TrackTruth {
             let boxes: Vec<_> = frame.points.iter().map(box_of).collect();
             scorer.push(self.boxes(frame.moment.index + 1), &boxes);
         };
-        let mut take = |(moment, detections): (Moment, Detections)| {
+        let take = |(moment, detections): (Moment, Detections)| {
             tracker.push(moment, detections).map_err(untracked)?.into_iter().for_each(&mut score);
             Ok(())
         };
-        let damaged = if is_live {
-            replay(clip, range, settings, monitor, |parts| take(detect(parts)))?;
-            warn_if_damaged(clip.source(), monitor)
-        } else {
-            let backgrounds = Backgrounds::new(clip, settings, Use::OnePass, monitor)?;
-            let masker = backgrounds.masker(&settings.mask);
-            backgrounds.for_each_frame(
-                range,
-                &masker,
-                monitor,
-                |parts, _| Ok(detect(parts)),
-                take,
-            )?;
-            warn_of_damage(&backgrounds, monitor)
-        };
-        clip.source().check_unchanged()?;
+        let fit = || Backgrounds::new(clip, settings, Use::OnePass, monitor);
+        let backgrounds = (!is_live).then(fit).transpose()?;
+        let damaged =
+            for_each_frame(clip, backgrounds.as_ref(), range, settings, monitor, detect, take)?;
         tracker.finish().into_iter().for_each(score);
         Ok(TrackScore { counts: scorer.finish(), damaged })
     }
