@@ -56,3 +56,4 @@ pub use state::{Estimate, UNSEEN_NOISE};
 pub use status::{FrameStatus, StateLog};
 pub use store::ModelFileError;
 pub use thumbnail::{Plane, cell_side, pixels_of, round_small};
+pub use unobserved::plane_spans;

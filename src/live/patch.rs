@@ -1,7 +1,7 @@
 //! Copies part of one picture into another.
 
 use super::tuning::vetting::{MARGIN, PROBES, REACH};
-use crate::background::{Plane, round_small};
+use crate::background::{Plane, plane_spans, round_small};
 use crate::image::{Bounds, Format, Planes, RleMask, Sample, Samples, quantile};
 
 /// That of the plane's sample nearest to a pixel.
@@ -27,7 +27,7 @@ pub fn with_margin(shape: &RleMask, format: &Format) -> RleMask {
     shape.dilated(MARGIN).clipped(Bounds::of_size(format.width, format.height))
 }
 
-/// Copies an area, and shifts its colour to suit what surrounds it in `to`.
+/// Copies an area, which must lie within the picture, and shifts its colour to suit what surrounds it in `to`.
 pub fn paste(from: &Planes, area: &RleMask, to: &mut Planes) {
     let Format { width, height, .. } = from.format;
     let ring = probes(&area.dilated(REACH).without(area).clipped(Bounds::of_size(width, height)));
@@ -45,10 +45,8 @@ pub fn paste(from: &Planes, area: &RleMask, to: &mut Planes) {
 
 fn copy<T: Sample>(from: &Planes, area: &RleMask, plane: &Plane, shift: f32, to: &mut [T]) {
     let from = T::slice_of(&from.samples).expect("a scene has one depth");
-    for run in area.runs() {
-        for at in position(plane, (run.start, run.y))..=position(plane, (run.end - 1, run.y)) {
-            let level = (Into::<f32>::into(from[at]) + shift).clamp(0.0, T::MAX);
-            to[at] = T::truncate(round_small(level) as u32);
-        }
+    for at in plane_spans(*plane, area).flatten() {
+        let level = (Into::<f32>::into(from[at]) + shift).clamp(0.0, T::MAX);
+        to[at] = T::truncate(round_small(level) as u32);
     }
 }

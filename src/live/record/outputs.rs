@@ -15,7 +15,7 @@ use crate::mask::Masker;
 use crate::media::{
     Finished, GrowingSink, MediaError, Origin, SinkSpec, SourceInfo, Stamp, encode_png,
 };
-use crate::objects::{Detector, TrackError, TrackSettings};
+use crate::objects::{Detector, TrackError};
 use crate::progress::Monitor;
 use crate::staged::{OutputError, Replace, StagedFile, commit_all};
 use crate::subtract::export::{Context, Observer, Row, RowQueue, sheet_of, warn_of_settings};
@@ -39,13 +39,6 @@ pub struct Item {
     /// The name that its PNGs take in place of its number.
     pub name: Option<OsString>,
     pub model: Arc<Model>,
-}
-
-impl Settings {
-    /// Tracks settle within a few frames, and not with hindsight.
-    pub(crate) fn live_track_settings(&self) -> TrackSettings {
-        TrackSettings { lookahead: TrackSettings::live().lookahead, ..self.track_settings() }
-    }
 }
 
 pub struct Outputs<'a> {

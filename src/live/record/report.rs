@@ -7,7 +7,7 @@ use crate::media::Damage;
 use crate::objects::{EventChange, Events};
 use crate::simd::simd_name;
 use crate::subtract::Settings;
-use crate::subtract::export::Row;
+use crate::subtract::export::{Row, Span};
 
 /// It serialises to the JSON of `--report`.
 #[derive(Debug, Clone, Serialize)]
@@ -60,48 +60,33 @@ pub struct Delay {
     pub max: f64,
 }
 
-/// Frames in which the scene is in one state. They count from 1, and both ends are included.
-#[derive(Debug, Clone, Serialize)]
-pub struct Span {
-    state: usize,
-    start_frame: usize,
-    end_frame: usize,
-    start_s: f64,
-    end_s: f64,
-}
-
 /// What the report counts as the rows pass.
 pub struct Tally {
     frames: usize,
     marked: usize,
     foreground: f64,
-    events: (Events, usize),
+    events: Events,
+    event_count: usize,
     states: Vec<Span>,
 }
 
 impl Tally {
     pub fn new(settings: &Settings) -> Self {
-        let events = (Events::new(settings.results.events), 0);
-        Self { frames: 0, marked: 0, foreground: 0.0, events, states: Vec::new() }
+        let events = Events::new(settings.results.events);
+        Self { frames: 0, marked: 0, foreground: 0.0, events, event_count: 0, states: Vec::new() }
     }
 
     pub fn add(&mut self, row: &Row) {
-        let (fraction, frame, time_s) =
-            (row.activity[0].fraction, row.moment.index + 1, row.moment.time_s);
+        let fraction = row.activity[0].fraction;
         self.frames += usize::from(row.is_written);
         self.marked += usize::from(row.marked);
         self.foreground += if row.is_written { fraction } else { 0.0 };
-        let changes = self.events.0.push(row.moment, [fraction > 0.0]);
-        self.events.1 += changes.iter().filter(|it| matches!(it, EventChange::Started(_))).count();
+        let changes = self.events.push(row.moment, [fraction > 0.0]);
+        self.event_count +=
+            changes.iter().filter(|it| matches!(it, EventChange::Started(_))).count();
         match self.states.last_mut() {
-            Some(span) if span.state == row.state => (span.end_frame, span.end_s) = (frame, time_s),
-            _ => self.states.push(Span {
-                state: row.state,
-                start_frame: frame,
-                end_frame: frame,
-                start_s: time_s,
-                end_s: time_s,
-            }),
+            Some(span) if span.state == row.state => span.extend_to(row.moment),
+            _ => self.states.push(Span::new(row.state, row.moment, row.moment)),
         }
     }
 
@@ -116,7 +101,7 @@ impl Tally {
             simd: simd_name(),
             threads: rayon::current_num_threads(),
             foreground_fraction: self.foreground / self.frames.max(1) as f64,
-            events: self.events.1,
+            events: self.event_count,
             states: self.states,
             frames_marked: self.marked,
             run,

@@ -8,10 +8,11 @@ use serde_json::json;
 
 use crate::mask::Region;
 use crate::media::{Finished, Sink};
-use crate::objects::{Crossings, Event, EventChange, Events, Line, Moment};
+use crate::objects::{Crossings, Event, EventChange, Events, Line};
 use crate::staged::{OutputError, Replace, StagedFile};
 use crate::subtract::export::{
-    CROSSING_HEADER, Content, Context, EVENT_HEADER, Row, content_of, write_crossing, write_event,
+    CROSSING_HEADER, Content, Context, EVENT_HEADER, Row, content_of, rounded_s, write_crossing,
+    write_event,
 };
 use crate::subtract::{Error, Output};
 
@@ -112,7 +113,6 @@ struct EventLines<'a> {
 
 impl EventLines<'_> {
     fn write(&self, out: &mut dyn Write, change: EventChange) -> io::Result<()> {
-        let time_s = |moment: Moment| (moment.time_s * 1e6).round() / 1e6;
         let line = match change {
             EventChange::Started(_) if !self.as_json => return Ok(()),
             EventChange::Ended(event) if !self.as_json => {
@@ -120,12 +120,12 @@ impl EventLines<'_> {
             }
             EventChange::Started(Event { region, first, .. }) => json!({
                 "event": "start", "region": self.names[region],
-                "frame": first.index + 1, "time_s": time_s(first),
+                "frame": first.index + 1, "time_s": rounded_s(first.time_s),
             }),
             EventChange::Ended(Event { region, first, last }) => json!({
                 "event": "end", "region": self.names[region],
-                "frame": last.index + 1, "time_s": time_s(last),
-                "start_frame": first.index + 1, "start_s": time_s(first),
+                "frame": last.index + 1, "time_s": rounded_s(last.time_s),
+                "start_frame": first.index + 1, "start_s": rounded_s(first.time_s),
             }),
         };
         writeln!(out, "{line}")

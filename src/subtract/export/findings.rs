@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::rows::Row;
 use crate::background::StateLog;
 use crate::media::Timeline;
-use crate::objects::{CrossingList, Event, EventList, Line, ResultSettings};
+use crate::objects::{CrossingList, Event, EventList, Line, Moment, ResultSettings};
 
 /// Frames count from 1.
 #[derive(Debug, Clone, Serialize)]
@@ -24,14 +24,25 @@ pub struct Findings {
     pub crossings: Option<BTreeMap<String, BTreeMap<&'static str, usize>>>,
 }
 
-/// Frames in which the scene is in one state. Both ends are included.
+/// Frames in which the scene is in one state. They count from 1, and both ends are included.
 #[derive(Debug, Clone, Serialize)]
 pub struct Span {
-    state: usize,
+    pub state: usize,
     start_frame: usize,
     end_frame: usize,
     start_s: f64,
     end_s: f64,
+}
+
+impl Span {
+    pub fn new(state: usize, first: Moment, last: Moment) -> Self {
+        let (start_frame, end_frame) = (first.index + 1, last.index + 1);
+        Self { state, start_frame, end_frame, start_s: first.time_s, end_s: last.time_s }
+    }
+
+    pub fn extend_to(&mut self, last: Moment) {
+        (self.end_frame, self.end_s) = (last.index + 1, last.time_s);
+    }
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -77,10 +88,8 @@ impl<'a> Finder<'a> {
     }
 
     pub fn findings(&self, log: &StateLog, timeline: &Timeline, to_source: (f64, f64)) -> Findings {
-        let span = |state, &Range { start, end }| {
-            let (start_s, end_s) = (timeline.time_s(start), timeline.time_s(end - 1));
-            Span { state, start_frame: start + 1, end_frame: end, start_s, end_s }
-        };
+        let moment = |index| Moment { index, time_s: timeline.time_s(index) };
+        let span = |state, &Range { start, end }| Span::new(state, moment(start), moment(end - 1));
         let bumps = log.bumps().iter().map(|bump| CameraBump {
             frame: bump.index + 1,
             time_s: timeline.time_s(bump.index),

@@ -26,6 +26,7 @@ mod warnings;
 mod writers;
 
 pub use file::{Content, Context, content_of};
+pub use findings::Span;
 #[cfg(feature = "charts")]
 pub use maps::{heat_picture, paths_picture, track_colour};
 pub use opening::{empty_scene, sheet_of};
@@ -34,7 +35,7 @@ pub use recorder::Recorder;
 pub use report::Report;
 pub use rows::{Observation, Observer, Row, RowQueue};
 pub use run::{Listener, export, export_to};
-pub use tables::{EVENT_HEADER, write_event};
+pub use tables::{EVENT_HEADER, rounded_s, write_event};
 pub use targets::Targets;
 pub use track_tables::{CROSSING_HEADER, SUMMARY_HEADER, TrackRow, write_crossing};
 pub use warnings::{warn_if_damaged, warn_of_damage, warn_of_settings};

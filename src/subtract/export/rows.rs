@@ -34,6 +34,11 @@ impl Settings {
         let (individuals, regions) = (self.results.individuals, counted.collect());
         TrackSettings { individuals, regions, ..TrackSettings::default() }
     }
+
+    /// Tracks settle within a few frames, and not with hindsight.
+    pub(crate) fn live_track_settings(&self) -> TrackSettings {
+        TrackSettings { lookahead: TrackSettings::live().lookahead, ..self.track_settings() }
+    }
 }
 
 /// The half of the work that any thread can do.

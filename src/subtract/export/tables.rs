@@ -16,9 +16,13 @@ pub fn write_row(out: &mut dyn Write, cells: impl IntoIterator<Item = String>) -
     out.write_all(&line.into_inner().map_err(|error| error.into_error())?)
 }
 
-/// Rounded to a microsecond.
+/// To a microsecond.
+pub fn rounded_s(time_s: f64) -> f64 {
+    (time_s * 1e6).round() / 1e6
+}
+
 pub fn time_text(time_s: f64) -> String {
-    ((time_s * 1e6).round() / 1e6).to_string()
+    rounded_s(time_s).to_string()
 }
 
 /// Rounded to a hundredth.
