@@ -55,11 +55,10 @@ impl History {
 
     /// The frame that leaves the smallest gap for its age.
     fn least_missed(&self, now: Clock) -> usize {
-        let even = EVEN_FRAMES;
         let gap_without = |place: usize| {
             let [before, own, after] =
                 [place - 1, place, place + 1].map(|it| self.kept[it].clock.frames);
-            (after - before) as f64 / ((now.frames - own) as f64 + even).sqrt()
+            (after - before) as f64 / ((now.frames - own) as f64 + EVEN_FRAMES).sqrt()
         };
         let inner = 1..self.kept.len() - 1;
         inner.min_by(|&a, &b| gap_without(a).total_cmp(&gap_without(b))).unwrap_or(0)

@@ -7,6 +7,7 @@
 #![cfg_attr(not(feature = "video"), allow(dead_code))]
 
 mod camera;
+mod dwell;
 mod feed;
 mod figures;
 mod history;
@@ -23,7 +24,6 @@ mod scene;
 mod scenes;
 mod schedule;
 mod session;
-mod stays;
 mod subtractor;
 mod tuning;
 mod vetting;

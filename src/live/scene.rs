@@ -5,16 +5,16 @@
 
 use std::sync::Arc;
 
+use super::dwell::Dwell;
 use super::history::{Clock, History, Kept};
 use super::learning::Learning;
 use super::patch::{paste, with_margin};
 use super::prior::{sample, sample_behind_objects};
 use super::refit::Refit;
 use super::schedule::Schedule;
-use super::stays::Stays;
+use super::tuning::dwell::{GHOST_FRAMES, LONGEST_LAPSE_S};
 use super::tuning::prior::PICTURES;
 use super::tuning::refits::FRAMES_AFTER_STORED;
-use super::tuning::stays::{GHOST_FRAMES, LONGEST_LAPSE_S};
 use super::vetting::Found;
 use crate::background::Model;
 use crate::image::{Frame, Planes, RleMask};
@@ -36,8 +36,8 @@ pub struct Scene {
     pub model: Arc<Model>,
     pub now: Clock,
     history: History,
-    foreground: Stays,
-    ghosts: Stays,
+    foreground: Dwell,
+    ghosts: Dwell,
     schedule: Schedule,
     /// The fit in progress, and the frame count at which it takes over.
     pending: Option<(Refit, usize)>,
@@ -45,13 +45,13 @@ pub struct Scene {
 
 impl Scene {
     /// Starts from a stored background.
-    pub fn stored(model: Arc<Model>, learning: &Learning) -> Self {
+    pub fn from_model(model: Arc<Model>, learning: &Learning) -> Self {
         Self {
             history: History::new(learning.capacity(model.format()), learning.span_s),
             model,
             now: Clock::default(),
-            foreground: Stays::default(),
-            ghosts: Stays::default(),
+            foreground: Dwell::default(),
+            ghosts: Dwell::default(),
             schedule: Schedule::starting_at(FRAMES_AFTER_STORED),
             pending: None,
         }
@@ -59,7 +59,7 @@ impl Scene {
 
     /// Starts from one frame. `before` is the empty scene of the state before, which tells objects
     /// from scenery if only the light has changed.
-    pub fn found(
+    pub fn from_frame(
         frame: &Arc<Frame>,
         before: Option<Planes>,
         learning: &Learning,
@@ -69,7 +69,7 @@ impl Scene {
         let sample =
             move || sample(&[only], &before.map_or(Vec::new(), |plate| vec![plate; PICTURES]));
         let model = Refit::start(sample, learning.fit.clone(), learning.threads).wait()?;
-        Ok(Self { schedule: Schedule::starting_at(2), ..Self::stored(model.into(), learning) })
+        Ok(Self { schedule: Schedule::starting_at(2), ..Self::from_model(model.into(), learning) })
     }
 
     /// Takes up the next model, if its time has come.
@@ -105,7 +105,7 @@ impl Scene {
             self.schedule.see_ghost();
         }
         if self.schedule.is_due(frames) && self.pending.is_none() {
-            self.take_in_what_stays(&frame.planes, learning);
+            self.absorb_what_stays(&frame.planes, learning);
             let (kept, background) = (self.history.kept.clone(), background.clone());
             let due = self.schedule.start(frames, kept.len(), background.format.samples());
             let sample = move || sample_behind_objects(&kept, &background);
@@ -116,16 +116,16 @@ impl Scene {
 
     /// Makes scenery of what shows in place of a ghost, and of objects that have stood for too long.
     /// It is pasted into the frames from before it came, so that the next fit sees nothing else.
-    fn take_in_what_stays(&mut self, latest: &Planes, learning: &Learning) {
+    fn absorb_what_stays(&mut self, latest: &Planes, learning: &Learning) {
         let in_frames: fn(&Clock) -> f64 = |clock| clock.frames as f64;
         let kinds = [
             (&mut self.ghosts, GHOST_FRAMES, in_frames),
             (&mut self.foreground, learning.absorb_after_s, |clock| clock.seconds),
         ];
-        for (stays, duration, time) in kinds {
-            let Some(lasting) = stays.lasting(time(&self.now), duration) else { continue };
+        for (dwell, duration, time) in kinds {
+            let Some(lasting) = dwell.lasting(time(&self.now), duration) else { continue };
             let area = with_margin(lasting, &latest.format);
-            stays.forget(&area);
+            dwell.forget(&area);
             for Kept { clock, frame, objects } in &mut self.history.kept {
                 *objects = objects.without(&area);
                 if time(clock) + duration < time(&self.now) {

@@ -55,7 +55,7 @@ impl Scenes {
     }
 
     pub fn start_from(&mut self, model: Arc<Model>) {
-        (self.known, self.before) = (vec![Scene::stored(model, &self.learning)], None);
+        (self.known, self.before) = (vec![Scene::from_model(model, &self.learning)], None);
         self.loss = None;
     }
 
@@ -73,9 +73,9 @@ impl Scenes {
         self.known.last_mut().map(|scene| scene.update(&self.learning)).transpose()?;
         let stays = !std::mem::take(&mut self.must_leave);
         let Some(mut own) =
-            self.known.last().filter(|_| stays).and_then(|scene| self.by(scene, frame))
+            self.known.last().filter(|_| stays).and_then(|scene| self.explained_by(scene, frame))
         else {
-            return self.return_to_earlier(frame, 0.0).map_or_else(|| self.found(frame), Ok);
+            return self.return_to_earlier(frame, 0.0).map_or_else(|| self.start_state(frame), Ok);
         };
         let is_lost = self.is_lost(frame, &own);
         let is_young = self.known.last().is_some_and(|it| it.now.frames < WORTH_REMEMBERING);
@@ -86,7 +86,7 @@ impl Scenes {
         }
         let earlier_loss = self.loss.take();
         if is_lost && self.is_new_state(frame, earlier_loss, &own.estimate) {
-            return self.found(frame);
+            return self.start_state(frame);
         }
         own.estimate.status.marked |= is_lost;
         Ok(own)
@@ -101,7 +101,7 @@ impl Scenes {
         scene.learn(Lesson { frame, background, explained, elapsed_s, found }, &self.learning);
     }
 
-    fn by(&self, scene: &Scene, frame: &Frame) -> Option<Explanation> {
+    fn explained_by(&self, scene: &Scene, frame: &Frame) -> Option<Explanation> {
         (*scene.model.format() == frame.planes.format).then(|| {
             let estimate = scene.model.estimate(frame, self.learning.fit.stabilize);
             let share = likeness([&frame.planes, &estimate.background], &estimate);
@@ -149,7 +149,7 @@ impl Scenes {
     fn return_to_earlier(&mut self, frame: &Frame, to_beat: f32) -> Option<Explanation> {
         let earlier = self.known.split_last()?.1.iter().enumerate();
         let (place, best) = earlier
-            .filter_map(|(place, scene)| Some((place, self.by(scene, frame)?)))
+            .filter_map(|(place, scene)| Some((place, self.explained_by(scene, frame)?)))
             .max_by(|a, b| a.1.explained.total_cmp(&b.1.explained))
             .filter(|(_, best)| best.explained > to_beat.max(RETURN_SHARE))?;
         let scene = self.known.remove(place);
@@ -157,13 +157,13 @@ impl Scenes {
         Some(best)
     }
 
-    fn found(&mut self, frame: &Arc<Frame>) -> Result<Explanation, SolveError> {
+    fn start_state(&mut self, frame: &Arc<Frame>) -> Result<Explanation, SolveError> {
         let before = self.known.last().filter(|scene| scene.now.frames >= WORTH_REMEMBERING);
         let before = before
             .map(|scene| scene.model.plate())
             .filter(|plate| plate.format == frame.planes.format);
-        let scene = Scene::found(frame, before, &self.learning)?;
-        let explanation = self.by(&scene, frame).expect("it has the frame's format");
+        let scene = Scene::from_frame(frame, before, &self.learning)?;
+        let explanation = self.explained_by(&scene, frame).expect("it has the frame's format");
         self.enter(scene);
         Ok(explanation)
     }

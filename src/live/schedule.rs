@@ -1,8 +1,8 @@
 //! When a scene's background is fitted again. All counts are of the scene's frames.
 
 use super::tuning::refits::{
-    FRAMES_AFTER_UPSET, GROWTH, KEPT_PER_FRAME, LAG_SHARE, LONGEST_LAG, LONGEST_PAUSE,
-    PAUSES_WITH_GHOST, SAMPLES_PER_FRAME, UPSET_SHARE,
+    FRAMES_AFTER_LIGHT_CHANGE, GROWTH, KEPT_PER_FRAME, LAG_SHARE, LIGHT_CHANGE_SHARE, LONGEST_LAG,
+    LONGEST_PAUSE, PAUSES_WITH_GHOST, SAMPLES_PER_FRAME,
 };
 
 #[derive(Debug, Clone, Default)]
@@ -12,7 +12,7 @@ pub struct Schedule {
     earliest: usize,
     planned: usize,
     /// The latest change of light, and the most of the picture that was explained since.
-    upset: Option<usize>,
+    light_change: Option<usize>,
     most_explained: f32,
 }
 
@@ -23,9 +23,9 @@ impl Schedule {
 
     /// Takes the share of a frame that its background explains.
     pub fn see(&mut self, now: usize, explained: f32) {
-        if explained < self.most_explained - UPSET_SHARE {
-            (self.upset, self.most_explained) = (Some(now), explained);
-            self.hurry(now + FRAMES_AFTER_UPSET);
+        if explained < self.most_explained - LIGHT_CHANGE_SHARE {
+            (self.light_change, self.most_explained) = (Some(now), explained);
+            self.hurry(now + FRAMES_AFTER_LIGHT_CHANGE);
         }
         self.most_explained = self.most_explained.max(explained);
     }
@@ -45,9 +45,10 @@ impl Schedule {
     /// A fit of `frames` frames of `samples` samples starts. Returns when its model takes over.
     pub fn start(&mut self, now: usize, frames: usize, samples: usize) -> usize {
         let cost = frames * samples / SAMPLES_PER_FRAME;
-        let since_upset =
-            self.upset.map_or(usize::MAX, |upset| FRAMES_AFTER_UPSET.max(now - upset));
-        let pause = ((GROWTH * now as f64) as usize).min(since_upset).min(LONGEST_PAUSE);
+        let since_change = self
+            .light_change
+            .map_or(usize::MAX, |change| FRAMES_AFTER_LIGHT_CHANGE.max(now - change));
+        let pause = ((GROWTH * now as f64) as usize).min(since_change).min(LONGEST_PAUSE);
         (self.last, self.earliest, self.planned) =
             (now, now + cost.max(frames / KEPT_PER_FRAME), now + pause);
         now + LONGEST_LAG.min((LAG_SHARE * cost as f64) as usize)

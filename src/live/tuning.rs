@@ -27,9 +27,9 @@ pub mod refits {
     pub const SAMPLES_PER_FRAME: usize = 800_000;
     /// Share of the picture. When the background explains this much less than it did, the light has
     /// changed, and fits come quickly again.
-    pub const UPSET_SHARE: f32 = 0.15;
+    pub const LIGHT_CHANGE_SHARE: f32 = 0.15;
     /// Frames after such a change before the first fit. A state needs four.
-    pub const FRAMES_AFTER_UPSET: usize = 8;
+    pub const FRAMES_AFTER_LIGHT_CHANGE: usize = 8;
     /// Multiples of the shortest pause, before a ghost calls for a fit. Masks leave it out meanwhile.
     pub const PAUSES_WITH_GHOST: usize = 5;
     /// Share of the time allowed for a fit after which its model takes over. A pipe from a camera
@@ -95,7 +95,7 @@ pub mod vetting {
 }
 
 /// Making scenery of what stays.
-pub mod stays {
+pub mod dwell {
     /// Frames for which a ghost is seen in one place before it is taken out of the kept frames.
     pub const GHOST_FRAMES: f64 = 4.0;
     /// Steps in which the time of a stay is measured. It can run over by one.

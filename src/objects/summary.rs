@@ -48,7 +48,7 @@ struct Totals {
 
 /// A track that is in view.
 #[derive(Debug, Clone)]
-struct Visitor {
+struct OpenTrack {
     odometer: Odometer,
     /// The regions that it has entered, and not clearly left.
     entered: Vec<usize>,
@@ -79,9 +79,9 @@ impl Ledger {
         }
     }
 
-    fn close(&mut self, visitors: &BTreeMap<usize, Visitor>) {
-        for (&track, visitor) in visitors {
-            visitor.odometer.remainder().into_iter().for_each(|it| self.book(track, it));
+    fn close(&mut self, open_tracks: &BTreeMap<usize, OpenTrack>) {
+        for (&track, open) in open_tracks {
+            open.odometer.remainder().into_iter().for_each(|it| self.book(track, it));
         }
     }
 }
@@ -93,7 +93,7 @@ pub struct Summary {
     has_camera_moved: bool,
     rest_min_s: f64,
     clock: Clock,
-    visitors: BTreeMap<usize, Visitor>,
+    open_tracks: BTreeMap<usize, OpenTrack>,
     ledger: Ledger,
 }
 
@@ -105,7 +105,7 @@ impl Summary {
             has_camera_moved: false,
             rest_min_s: settings.rest_min_s,
             clock: Clock::new(fps),
-            visitors: BTreeMap::new(),
+            open_tracks: BTreeMap::new(),
             ledger: Ledger { places, bin_s, start_s: 0.0, totals: BTreeMap::new() },
         }
     }
@@ -116,20 +116,21 @@ impl Summary {
         if self.clock.latest_s.is_none() {
             self.ledger.start_s = time_s;
         }
-        let (period_s, mut before) = (self.clock.tick(time_s), std::mem::take(&mut self.visitors));
+        let (period_s, mut before) =
+            (self.clock.tick(time_s), std::mem::take(&mut self.open_tracks));
         for point in &frame.points {
             let fresh =
-                || Visitor { odometer: Odometer::new(self.rest_min_s), entered: Vec::new() };
-            let mut visitor = before.remove(&point.track).unwrap_or_else(fresh);
+                || OpenTrack { odometer: Odometer::new(self.rest_min_s), entered: Vec::new() };
+            let mut open = before.remove(&point.track).unwrap_or_else(fresh);
             let fix = Fix {
                 place: point.scene.into(),
                 booked_at: frame.place_of(point),
                 time_s,
                 period_s,
             };
-            self.book_frame(&mut visitor.entered, point, fix, frame.moment);
-            visitor.odometer.push(fix, point.size(), |it| self.ledger.book(point.track, it));
-            self.visitors.insert(point.track, visitor);
+            self.book_frame(&mut open.entered, point, fix, frame.moment);
+            open.odometer.push(fix, point.size(), |it| self.ledger.book(point.track, it));
+            self.open_tracks.insert(point.track, open);
         }
         self.ledger.close(&before);
     }
@@ -156,7 +157,7 @@ impl Summary {
     /// view. A region with its own individuals, such as a well, has rows only for those that are in it.
     pub fn rows(&self) -> impl Iterator<Item = SummaryRow> {
         let mut ledger = self.ledger.clone();
-        ledger.close(&self.visitors);
+        ledger.close(&self.open_tracks);
         let present = ledger.totals.keys().filter(|(_, _, region)| *region == 0).copied();
         let all_regions =
             |(bin, track, _)| (0..self.ledger.places.count()).map(move |it| (bin, track, it));

@@ -73,7 +73,7 @@ impl Settings {
 pub(super) type EmptyScene = Arc<OnceLock<(RgbImage, Sheet)>>;
 
 /// All that one tally reads.
-pub(super) struct Evidence {
+pub(super) struct Scanned {
     pub solution: Arc<Solution>,
     pub marked: Range<usize>,
     pub tracks: Vec<Arc<TrackFrame>>,
@@ -82,8 +82,8 @@ pub(super) struct Evidence {
     pub scene: EmptyScene,
 }
 
-impl Evidence {
-    pub fn answer(
+impl Scanned {
+    pub fn findings(
         &self,
         settings: Settings,
         map: Option<MapView>,

@@ -75,7 +75,7 @@ pub struct Session {
     pub tracks: Tracks,
     pub scan: Scan,
     tally: Tally,
-    /// The corrections as they were last saved, loaded or exported.
+    /// The corrections as they were last saved or loaded.
     pub saved_swaps: Vec<Swap>,
     /// The settings at the last [`Self::advance`], and when they last changed.
     seen: (Settings, Option<Instant>),

@@ -42,7 +42,7 @@ impl Scan {
     }
 }
 
-enum Errand {
+enum Goal {
     Activity(Range<usize>),
     Tracks(Arc<Mutex<Pass>>, TrackSettings),
 }
@@ -89,17 +89,17 @@ impl Session {
         let running = self.scan.task.take().filter(|_| may_scan);
         self.scan.task = running.or_else(|| {
             let masking = self.activity.basis.clone().filter(|_| may_scan)?;
-            let errand = self.errand(&masking)?;
+            let goal = self.goal(&masking)?;
             Some(Task::spawn_in_parts(&self.ctx, move |monitor, outbox| {
-                scan(&masking, errand, monitor, outbox)
+                scan(&masking, goal, monitor, outbox)
             }))
         });
     }
 
-    fn errand(&self, Masking(solution, _): &Masking) -> Option<Errand> {
+    fn goal(&self, Masking(solution, _): &Masking) -> Option<Goal> {
         let tracking = self.tracks.basis.as_ref().zip(self.tracks.pass.as_ref());
         if let Some((basis, (pass, _))) = tracking.filter(|it| self.will_scan(it.0.frames.len())) {
-            return Some(Errand::Tracks(Arc::clone(pass), basis.settings.clone()));
+            return Some(Goal::Tracks(Arc::clone(pass), basis.settings.clone()));
         }
         let (frames, marked) = (solution.backgrounds.timeline().len(), self.marked());
         let wanted = match self.scan.scans_all {
@@ -115,21 +115,21 @@ impl Session {
         let is_missing = |&index: &usize| self.activity.current(index).is_none();
         wanted.into_iter().find_map(|frames| {
             let first = frames.clone().find(is_missing)?;
-            Some(Errand::Activity(first..frames.rev().find(is_missing)? + 1))
+            Some(Goal::Activity(first..frames.rev().find(is_missing)? + 1))
         })
     }
 }
 
 fn scan(
     Masking(solution, mask): &Masking,
-    errand: Errand,
+    goal: Goal,
     monitor: &dyn Monitor,
     outbox: &Outbox<Figures>,
 ) -> anyhow::Result<Option<f64>> {
     let (backgrounds, info) = (&solution.backgrounds, solution.clip().source().info());
-    let (range, mut pass, detector) = match &errand {
-        Errand::Activity(range) => (range.clone(), None, None),
-        Errand::Tracks(pass, settings) => {
+    let (range, mut pass, detector) = match &goal {
+        Goal::Activity(range) => (range.clone(), None, None),
+        Goal::Tracks(pass, settings) => {
             // A scan that was interrupted may hold it for a moment yet.
             let (pass, size) = (lock(pass), (info.format.width, info.format.height));
             (pass.left.clone(), Some(pass), Some(Detector::new(settings, size, info.source_size)))

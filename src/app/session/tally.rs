@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Session;
-use super::findings::{EmptyScene, Evidence, Findings};
+use super::findings::{EmptyScene, Findings, Scanned};
 use super::notices::Notices;
 use super::panes::MapView;
 use super::task::Task;
@@ -73,12 +73,11 @@ impl Session {
         let Some(solution) = self.solution().cloned() else { return };
         let (marked, tracks) = (self.marked(), self.tracks.frames.clone());
         let figures = marked.clone().map(|index| self.activity.current(index).cloned()).collect();
-        let evidence =
-            Evidence { solution, marked, tracks, figures, scene: self.tally.scene.clone() };
+        let input = Scanned { solution, marked, tracks, figures, scene: self.tally.scene.clone() };
         self.tally.asked = Some((question.clone(), scanned));
         self.tally.task = Some(Task::spawn(&self.ctx, move |monitor| {
             let started = Instant::now();
-            Ok((evidence.answer(question.settings, question.map, monitor)?, started.elapsed()))
+            Ok((input.findings(question.settings, question.map, monitor)?, started.elapsed()))
         }));
     }
 }

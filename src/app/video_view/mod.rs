@@ -33,7 +33,7 @@ enum Tab {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 enum LeftTab {
-    Results,
+    Findings,
     Figures,
 }
 
@@ -73,7 +73,7 @@ impl VideoView {
             train: train::Train::default(),
             outlier_map: outlier_map::OutlierMap::default(),
             tables: results::Tables::default(),
-            left_tab: LeftTab::Results,
+            left_tab: LeftTab::Findings,
             tab: Tab::Tune,
             saving: None,
             swaps_in_saving: Vec::new(),
@@ -129,7 +129,7 @@ impl VideoView {
 
     fn left_ui(&mut self, ui: &mut Ui, queue: &mut Vec<Command>) {
         let tabs = [
-            (LeftTab::Results, "Findings", "Counts, tracks and events"),
+            (LeftTab::Findings, "Findings", "Counts, tracks and events"),
             (LeftTab::Figures, "Figures", "The source, the fit and the solver"),
         ];
         widgets::tabs_ui(ui, &mut self.left_tab, &tabs);

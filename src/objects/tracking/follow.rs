@@ -67,7 +67,7 @@ impl Follower {
                 self.bodies[body].predict(-tick.periods);
             }
             self.bodies[body].miss(if self.census.is_some() { COUNTED_INERTIA } else { INERTIA });
-            self.leave(body, self.bodies[body].mark(tick.frame));
+            self.add_mark(body, self.bodies[body].mark(tick.frame));
         }
         for group in groups.iter().filter(|group| !group.bodies.is_empty()) {
             self.see(group, blobs, tick.frame);
@@ -92,19 +92,20 @@ impl Follower {
         for together in new.chunk_by(usize::eq) {
             let (blob, bodies) = (blobs[together[0]], &mut groups[together[0]].bodies);
             let shapes = slices(&blob.cells, &blob.shape, bodies.len() + together.len());
-            bodies.extend(shapes.into_iter().take(together.len()).map(|shape| self.bear(shape)));
+            bodies
+                .extend(shapes.into_iter().take(together.len()).map(|shape| self.add_body(shape)));
         }
         groups
     }
 
-    fn bear(&mut self, shape: Shape) -> usize {
+    fn add_body(&mut self, shape: Shape) -> usize {
         self.born += 1;
         self.trails.insert(self.born, Trail { marks: Vec::new(), is_open: true });
         self.bodies.push(Body::new(self.born, shape));
         self.bodies.len() - 1
     }
 
-    fn leave(&mut self, body: usize, mark: Mark) {
+    fn add_mark(&mut self, body: usize, mark: Mark) {
         let trail = self.trails.get_mut(&self.bodies[body].number);
         trail.expect("an open trail is kept").marks.push(mark);
     }
@@ -135,7 +136,7 @@ impl Follower {
         if let Some(origin) = origin.filter(is_part) {
             groups[origin.home].blobs.push(at);
         } else if self.census.is_none() {
-            let child = self.bear(blob.shape);
+            let child = self.add_body(blob.shape);
             groups[at].bodies.push(child);
             let Some(Origin { body, home, .. }) = origin else { return };
             let [parent, child] = self.bodies.get_disjoint_mut([body, child]).expect("they differ");
@@ -181,7 +182,7 @@ impl Follower {
                 body.lately.spare = if is_junior && is_spare { body.lately.spare + 1 } else { 0 };
                 body.mark(frame)
             };
-            self.leave(at, Mark { object: Some(main.object), is_seen: true, ..mark });
+            self.add_mark(at, Mark { object: Some(main.object), is_seen: true, ..mark });
         }
     }
 

@@ -2,19 +2,19 @@
 
 use std::collections::VecDeque;
 
-use super::tuning::stays::STEPS;
+use super::tuning::dwell::STEPS;
 use crate::image::RleMask;
 
 /// Times may be in any unit.
 #[derive(Debug, Clone, Default)]
-pub struct Stays {
+pub struct Dwell {
     /// Start times, oldest first, each with what has been covered ever since.
     covered: VecDeque<(f64, RleMask)>,
     /// When the current lapse began, and what was covered at any time in it.
     lately: (f64, RleMask),
 }
 
-impl Stays {
+impl Dwell {
     /// A pixel still stays if it is uncovered for less than `lapse`.
     pub fn push(&mut self, shape: &RleMask, now: f64, duration: f64, lapse: f64) {
         self.lately.1 = RleMask::union([&self.lately.1, shape]);
