@@ -37,14 +37,14 @@ def parse(
     for keyword, value in keywords.items():
         if keyword == "settings":
             continue
-        key, group, is_list = _core.Settings.find("grey" if keyword == "gray" else keyword)
+        key, group, is_list = _core.Settings.find(keyword)
         if only is not None and key not in only and group not in only:
             raise TypeError(f"`{keyword}` cannot be changed here: give it to Background.fit")
         if isinstance(value, np.ndarray) and value.ndim == 2 and value.shape[1] > 4:
             raise TypeError(f"`{keyword}` is a picture: give a list of numbers or points")
         if value is not None:
             for item in items_of(value) if is_list else [value]:
-                settings.set(key, text_of(item, keyword, "x" if key == "size" else ","))
+                settings.set(key, text_of(item, keyword, "x" if key == "size" else ", "))
     return settings
 
 
@@ -59,7 +59,8 @@ def items_of(value: Value) -> list[Any]:
     return [items] if is_one else items
 
 
-def text_of(value: Value, keyword: str, separator: str = ",") -> str:
+def text_of(value: Value, keyword: str, separator: str = ", ") -> str:
+    """A list's commas have a space after them, so that none is read as a decimal comma."""
     if isinstance(value, str | os.PathLike):
         return os.fspath(value)
     if isinstance(value, bool | np.bool_):

@@ -167,6 +167,7 @@ def test_wrong_frames_are_refused_by_cause(frames, error, words):
     [
         ({"min_are": 3}, TypeError, "did you mean `min_area`"),
         ({"min_area": -1}, ValueError, "`min_area` cannot be `-1`"),
+        ({"threshold": (12, 5)}, ValueError, "`threshold` cannot be `12, 5`"),
         ({"absorb_after": 30}, ValueError, "with its unit"),
         ({"region": np.zeros((HEIGHT, WIDTH))}, TypeError, "list of numbers or points"),
         ({"threshold": object()}, TypeError, "`threshold` cannot be of type object"),

@@ -8,7 +8,7 @@ use crate::app::chooser::{Purpose, typed_path};
 use crate::app::labels::label;
 use crate::app::widgets::{self, Icon};
 use crate::subtract::Settings;
-use crate::subtract::settings::Setting;
+use crate::subtract::settings::{Setting, with_decimal_commas};
 
 const NAME_WIDTH: f32 = 84.0;
 const RESET_WIDTH: f32 = 24.0;
@@ -140,13 +140,18 @@ pub fn slider_ui(ui: &mut Ui, width: f32, slider: Slider) -> Response {
     ui.add(slider.clamping(SliderClamping::Never).update_while_editing(false))
 }
 
+/// With a decimal point or comma, as a flag takes it.
+pub fn typed_number(text: &str) -> Option<f64> {
+    with_decimal_commas(text, |text| text.parse::<f64>().map_err(|it| it.to_string())).ok()
+}
+
 /// A slider of whole numbers, on which 0 is `auto`.
 pub fn count_slider<'a>(number: &'a mut f64, most: f64, unit: &'a str) -> Slider<'a> {
     let slider = Slider::new(number, 0.0..=most).logarithmic(most > 50.0).smallest_positive(1.0);
     let write = move |it: f64, _| if it < 0.5 { "auto".into() } else { format!("{it:.0}{unit}") };
     let read = move |text: &str| match text.trim().trim_end_matches(unit.trim()).trim() {
         text if text.is_empty() || text.eq_ignore_ascii_case("auto") => Some(0.0),
-        text => text.parse().ok(),
+        text => typed_number(text),
     };
     slider.drag_value_speed(0.05).custom_formatter(write).custom_parser(read)
 }
@@ -210,4 +215,14 @@ pub fn ui(ui: &mut Ui, settings: &mut Settings, key: &str, queue: &mut Vec<Comma
 /// To three digits at most, with no trailing zeros.
 fn short(number: f64) -> String {
     format!("{number:.2e}").parse::<f64>().unwrap_or(number).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_comma_is_a_decimal_one_unless_it_may_separate_thousands() {
+        assert_eq!(["12.5", "12,5", "1,500"].map(typed_number), [Some(12.5), Some(12.5), None]);
+    }
 }

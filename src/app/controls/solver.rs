@@ -65,7 +65,8 @@ pub fn parameters_ui(ui: &mut Ui, settings: &mut Settings) {
         let is_reset = field::row_ui(ui, &label(key), &help, given.is_some(), |ui, width| {
             let value = given.clone().unwrap_or_else(|| parameter.default.to_string());
             field::text_ui(ui, id, &value, "", width, |text| {
-                let number = text.parse().ok().filter(|number| parameter.range.contains(number));
+                let number =
+                    field::typed_number(text).filter(|number| parameter.range.contains(number));
                 number.map(|number| _ = params.insert(key.into(), number)).ok_or(advice)
             });
         });
