@@ -38,8 +38,21 @@ impl Monitor for Relay<'_> {
     }
 }
 
-/// The message, led by the input's name unless it has it already.
+/// The message, led by the input's name unless it has it already. A bare name, such as a folder's
+/// `a` or `1`, could be there by chance.
 pub fn about(input: &Path, message: &str) -> String {
     let name = input.display().to_string();
-    if message.contains(&name) { message.into() } else { format!("{name}: {message}") }
+    let is_named = name.contains(['.', '/']) && message.contains(&name);
+    if is_named { message.into() } else { format!("{name}: {message}") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_message_names_its_input_once() {
+        assert_eq!(about(Path::new("a"), "line `far` is short"), "a: line `far` is short");
+        assert_eq!(about(Path::new("a.mp4"), "a.mp4 is damaged"), "a.mp4 is damaged");
+    }
 }
