@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use image::{GrayImage, Rgb, RgbImage};
+use image::{DynamicImage, GrayImage, Rgb, RgbImage};
 use rayon::prelude::*;
 
 use super::pass::for_each_frame;
@@ -35,6 +35,20 @@ pub struct Score {
 
 fn read_grey(path: &Path) -> Result<GrayImage, Error> {
     image::open(path).map(|image| image.into_luma8()).map_err(|cause| refuse(path, cause))
+}
+
+/// Another program's mask, which may hold 0 and 1 or 0 and 255, in 8 or 16 bits.
+fn read_mask(path: &Path) -> Result<GrayImage, Error> {
+    let mut mask = match image::open(path).map_err(|cause| refuse(path, cause))? {
+        DynamicImage::ImageLuma16(deep) if deep.iter().all(|&level| level <= 255) => {
+            GrayImage::from_fn(deep.width(), deep.height(), |x, y| [deep[(x, y)][0] as u8].into())
+        }
+        other => other.into_luma8(),
+    };
+    if mask.iter().all(|&level| level <= 1) {
+        mask.iter_mut().for_each(|level| *level *= u8::MAX);
+    }
+    Ok(mask)
 }
 
 impl Truth {
@@ -76,10 +90,7 @@ impl Truth {
                     format!("it has no mask with the number {number}, which is a scored frame"),
                 )
             };
-            let mut mask = read_grey(files.get(number).ok_or_else(missing)?)?;
-            if mask.iter().all(|&level| level <= 1) {
-                mask.iter_mut().for_each(|level| *level *= u8::MAX);
-            }
+            let mask = read_mask(files.get(number).ok_or_else(missing)?)?;
             let truth = read_grey(truth)?;
             if mask.dimensions() != truth.dimensions() {
                 let (width, height) = truth.dimensions();

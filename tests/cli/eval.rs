@@ -1,6 +1,6 @@
 //! `eval`, and the warnings that keep a result from misleading.
 
-use image::{GrayImage, Luma};
+use image::{GrayImage, ImageBuffer, Luma};
 use serde_json::Value;
 
 use crate::support::{FRAMES, HEIGHT, Scratch, WIDTH, assert_mentions, picture, truth};
@@ -25,6 +25,21 @@ fn our_masks_score_the_same_from_files() {
     assert_eq!(scratch.names("errors/square").len(), FRAMES as usize);
     scratch.run("subtract square/input --masks masks");
     assert_eq!(scores(&scratch, "--masks masks"), direct);
+}
+
+#[test]
+fn masks_of_16_bits_are_scored_whatever_their_white() {
+    let scratch = labelled();
+    for white in [1_u16, 255, 65535] {
+        let deep = |frame| {
+            let mask = truth(frame);
+            ImageBuffer::from_fn(WIDTH, HEIGHT, |x, y| {
+                Luma([white * u16::from(mask[(x, y)][0] > 0)])
+            })
+        };
+        scratch.save_frames("deep", "png", (0..FRAMES).map(deep));
+        assert_eq!(scores(&scratch, "--masks deep")["f_measure"], 1.0, "{white}");
+    }
 }
 
 #[test]
