@@ -70,6 +70,10 @@ fn a_swap_reaches_every_export() {
         &scratch.run("subtract pair --tracks u.csv --swap 9=5,5,90,60"),
         &["warning", "--swap"],
     );
+    assert_mentions(
+        &scratch.run("subtract pair --tracks v.csv --swap 25=1,2"),
+        &["warning", "--swap for frame 25", "the last frame is 24"],
+    );
 }
 
 #[test]
@@ -164,8 +168,9 @@ fn a_region_whose_individuals_are_never_found_is_named() {
     let message = scratch.run(&format!("subtract pair --tracks t.csv {zones}"));
     assert_mentions(&message, &["warning", "nothing was found in region `bare`, so"]);
     assert!(!message.contains("`top`"), "{message}");
-    let message = scratch.run("live pair --tracks l.csv --individuals 1 --min-area 5000");
-    assert_mentions(&message, &["warning", "nothing was found in the picture"]);
+    scratch.run("live pair --tracks l.csv --report r.json --individuals 1 --min-area 5000");
+    let warnings = scratch.json("r.json")["warnings"].to_string();
+    assert_mentions(&warnings, &["nothing was found in the picture"]);
 }
 
 #[test]

@@ -9,7 +9,7 @@ mod targets;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{SyncSender, sync_channel};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 
 use crate::progress::Monitor;
@@ -36,14 +36,21 @@ pub struct Recorder {
 
 /// What the writing thread has to tell.
 #[derive(Default)]
-struct News {
+pub struct News {
     warnings: Mutex<Vec<String>>,
     has_failed: AtomicBool,
 }
 
+impl News {
+    /// Those that the session has not taken yet.
+    fn warnings(&self) -> MutexGuard<'_, Vec<String>> {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 impl Monitor for News {
     fn warning(&self, message: &str) {
-        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).push(message.into());
+        self.warnings().push(message.into());
     }
 }
 
@@ -55,7 +62,7 @@ impl Recorder {
         let news = Arc::<News>::default();
         let monitor = Arc::clone(&news);
         let writer = std::thread::spawn(move || {
-            let mut outputs = Outputs::create(&setup, &*monitor)?;
+            let mut outputs = Outputs::create(&setup, &monitor)?;
             ready.send(()).ok();
             let (mut run, mut written) = (None, Ok(()));
             for message in &messages {
@@ -87,7 +94,7 @@ impl Recorder {
     }
 
     pub fn take_warnings(&self) -> Vec<String> {
-        std::mem::take(&mut self.news.warnings.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut self.news.warnings())
     }
 
     pub fn finish(&mut self, run: Run) -> Result<Report, Error> {

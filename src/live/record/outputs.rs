@@ -6,6 +6,7 @@ use std::io::ErrorKind::BrokenPipe;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::News;
 #[cfg(feature = "video")]
 use super::clips::Clips;
 use super::report::{Report, Run, Tally};
@@ -16,7 +17,6 @@ use crate::media::{
     Finished, GrowingSink, MediaError, Origin, SinkSpec, SourceInfo, Stamp, encode_png,
 };
 use crate::objects::{Detector, TrackError};
-use crate::progress::Monitor;
 use crate::staged::{OutputError, Replace, StagedFile, commit_all};
 use crate::subtract::export::{Context, Observer, Row, RowQueue, sheet_of, warn_of_settings};
 use crate::subtract::pictures::Viewer;
@@ -43,7 +43,7 @@ pub struct Item {
 
 pub struct Outputs<'a> {
     setup: &'a Setup,
-    monitor: &'a dyn Monitor,
+    monitor: &'a News,
     pictures: Vec<(Picture, GrowingSink)>,
     #[cfg(feature = "video")]
     clips: Option<Clips>,
@@ -61,7 +61,7 @@ pub struct Outputs<'a> {
 
 impl<'a> Outputs<'a> {
     /// Puts the growing outputs in place, all or none.
-    pub fn create(setup: &'a Setup, monitor: &'a dyn Monitor) -> Result<Self, Error> {
+    pub fn create(setup: &'a Setup, monitor: &'a News) -> Result<Self, Error> {
         let Setup { targets, settings, info, masker, .. } = setup;
         let tracking = targets.need_tracks().then(|| settings.live_track_settings());
         let size = (info.format.width, info.format.height);
@@ -168,7 +168,10 @@ impl<'a> Outputs<'a> {
         let plate = self.model.plate();
         let empty_scene = Viewer::of(&plate).show(plate.to_image());
         ends.extend(self.tables.into_iter().map(|table| table.finish(&empty_scene)));
-        let report = run.map(|run| self.tally.report(run, self.setup));
+        let report = run.map(|mut run| {
+            run.warnings.extend_from_slice(&self.monitor.warnings());
+            self.tally.report(run, self.setup)
+        });
         ends.extend(self.closing.into_iter().map(|(output, file)| {
             let bytes = match (output, &report) {
                 (Output::Plate, _) => encode_png(&plate.to_image())?,

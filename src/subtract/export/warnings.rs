@@ -41,6 +41,15 @@ pub fn warn_of_settings(
     }
 }
 
+pub fn warn_of_late_swaps(settings: &Settings, frames: usize, monitor: &dyn Monitor) {
+    for swap in settings.results.swaps.iter().filter(|swap| swap.index >= frames) {
+        monitor.warning(&format!(
+            "the setting `swap` for frame {} is not applied, as the last frame is {frames}",
+            swap.index + 1
+        ));
+    }
+}
+
 /// Call it after the last frame.
 pub fn warn_of_missing_individuals(tracker: &Tracker, monitor: &dyn Monitor) {
     let places = short_list(tracker.empty_arenas());
