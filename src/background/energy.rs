@@ -23,13 +23,15 @@ const STEPS: f32 = 16.0;
 /// The mean absolute residual, in grey levels, over the 3×3 cells around each cell.
 pub fn energy<T: Sample>(format: &Format, unit: f32, seen: &[T], empty: &[T]) -> Grid<f32> {
     let side = cell_side(format);
-    let reduced = |plane: Plane| plane.cell_means([seen, empty], side, 0.0, unit, u32::abs_diff);
+    let reduced = |plane: Plane| plane.cell_means([seen, empty], side, 0.0, unit, T::distance);
     vectorised(
         #[inline(always)]
         || {
             let mut sums = reduced(Plane::luma(format));
             for chroma in Plane::all(format).skip(1).map(reduced) {
-                sums = sums.zip(&chroma, |sum, chroma| sum + CHROMA_WEIGHT * chroma);
+                for (sum, chroma) in sums.values.iter_mut().zip(&chroma.values) {
+                    *sum += CHROMA_WEIGHT * chroma;
+                }
             }
             sums.blurred(1)
         },

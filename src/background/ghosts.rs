@@ -73,13 +73,19 @@ impl Ghost {
         let cells: Vec<usize> = blob.positions(frame.width()).collect();
         let probes: Vec<usize> = scattered(cells.len(), PROBES, 0).map(|at| cells[at]).collect();
         let allowed = ((1.0 - AGREEMENT) * probes.len() as f32) as usize;
-        let agree = |picture: &Thumbnail, other: usize| {
-            let differs = |&&cell: &&usize| {
-                !plate.alike(cell, picture.colour(cell), frames[other].colour(cell))
-            };
-            probes.iter().filter(differs).nth(allowed).is_none()
+        // All frames are read for one probe at a time, so that their loads from memory overlap.
+        let agreeing = |picture: &Thumbnail| {
+            let mut left = Vec::from_iter((0..frames.len()).map(|other| (other, 0)));
+            for &cell in &probes {
+                let colour = picture.colour(cell);
+                for (other, misses) in &mut left {
+                    *misses += usize::from(!plate.alike(cell, colour, frames[*other].colour(cell)));
+                }
+                left.retain(|(_, misses)| *misses <= allowed);
+            }
+            left.into_iter().map(|(other, _)| other)
         };
-        let matches: Vec<usize> = (0..frames.len()).filter(|&other| agree(frame, other)).collect();
+        let matches = Vec::from_iter(agreeing(frame));
         if matches.len() < FEWEST_MATCHES.min(frames.len().div_ceil(8)).max(2) {
             return None;
         }
@@ -88,13 +94,8 @@ impl Ghost {
             * (1.0 - 1.0 / matches.len() as f32);
         // The blob is a ghost unless the plate's picture is seen for this long.
         let convincing = repeated * (rim_ratio / RIM_RATIO).powf(1.0 / TIME_EXPONENT);
-        let mut seen_for = 1.0;
-        for (other, &weight) in weights.iter().enumerate() {
-            seen_for += if agree(&plate.picture, other) { weight } else { 0.0 };
-            if seen_for >= convincing {
-                return None;
-            }
-        }
+        let seen_for = || agreeing(&plate.picture).fold(1.0, |time, other| time + weights[other]);
+        let seen_for = (convincing > 1.0).then(seen_for).filter(|&time| time < convincing)?;
         let evidence = (convincing / seen_for).ln() * (cells.len() as f32).sqrt();
         Some(Self { blob, matches, evidence })
     }

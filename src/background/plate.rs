@@ -74,9 +74,12 @@ impl<'a> RestingFrames<'a> {
                     &plate.channels[channel],
                 ]
                 .map(|grid| &grid.values[cells.start..][..row.len()]);
-                for i in 0..row.len() {
-                    let counts = !only_still | (before[i].min(after[i]) <= limit[i]);
-                    row[i] = if counts { value(seen[i], empty[i]) } else { ABSENT };
+                let changes = before.iter().zip(after).zip(limit);
+                for ((slot, ((&before, &after), &limit)), (&seen, &empty)) in
+                    row.iter_mut().zip(changes).zip(seen.iter().zip(empty))
+                {
+                    let is_absent = only_still & (before.min(after) > limit);
+                    *slot = value(seen, empty).max(if is_absent { ABSENT } else { i16::MIN });
                 }
             },
         )

@@ -40,13 +40,19 @@ pub struct Subspace {
 }
 
 impl Subspace {
+    /// The columns that add up to a background, each with the factor on its stored values.
+    #[inline(always)]
+    fn terms<'a>(&'a self, coefficients: &'a [f32]) -> impl Iterator<Item = (f32, &'a Column)> {
+        let centre = self.centre.iter().map(|centre| (centre, &1.0));
+        let columns = self.basis.iter().zip(coefficients).chain(centre);
+        columns.map(|(column, coefficient)| (coefficient * column.scale, column))
+    }
+
     /// Fills `result` with the background's samples from position `start` on.
     #[inline(always)]
     pub fn combine(&self, coefficients: &[f32], offset: f32, start: usize, result: &mut [f32]) {
         result.fill(offset);
-        let centre = self.centre.iter().map(|centre| (centre, &1.0));
-        for (column, coefficient) in self.basis.iter().zip(coefficients).chain(centre) {
-            let weight = coefficient * column.scale;
+        for (weight, column) in self.terms(coefficients) {
             let values = &column.values[start..][..result.len()];
             for (sum, &value) in result.iter_mut().zip(values) {
                 *sum += weight * f32::from(value);
@@ -60,23 +66,34 @@ pub fn render<T: Sample>(format: &Format, subspace: &Subspace, projection: &Proj
     // Few enough for the sums to stay in registers.
     const CHUNK: usize = 64;
     let mut samples = Vec::with_capacity(format.samples());
-    let to_sample = |sum: &f32| T::truncate(round_small(*sum).clamp(0, T::MAX as i32) as u32);
-    vectorised(
-        #[inline(always)]
-        || {
-            for (plane, (coefficients, offset)) in Plane::all(format).zip(projection.iter().cycle())
-            {
-                let mut sums = [0.0; CHUNK];
-                while samples.len() + CHUNK <= plane.range().end {
-                    subspace.combine(coefficients, *offset, samples.len(), &mut sums);
-                    samples.extend(sums.iter().map(to_sample));
+    let to_sample = |sum: f32| T::truncate(round_small(sum).clamp(0, T::MAX as i32) as u32);
+    for (plane, (coefficients, offset)) in Plane::all(format).zip(projection.iter().cycle()) {
+        let terms = subspace
+            .terms(coefficients)
+            .map(|(weight, column)| (weight, column.values[plane.range()].as_chunks::<CHUNK>().0));
+        let terms = Vec::from_iter(terms);
+        vectorised(
+            #[inline(always)]
+            || {
+                for at in 0..plane.range().len() / CHUNK {
+                    let mut sums = [*offset; CHUNK];
+                    for (weight, chunks) in &terms {
+                        for lane in 0..CHUNK {
+                            sums[lane] += weight * f32::from(chunks[at][lane]);
+                        }
+                    }
+                    let mut chunk = [T::default(); CHUNK];
+                    for lane in 0..CHUNK {
+                        chunk[lane] = to_sample(sums[lane]);
+                    }
+                    samples.extend_from_slice(&chunk);
                 }
-                let rest = &mut [0.0; CHUNK][..plane.range().end - samples.len()];
-                subspace.combine(coefficients, *offset, samples.len(), rest);
-                samples.extend(rest.iter().map(to_sample));
-            }
-        },
-    );
+            },
+        );
+        let mut rest = vec![0.0; plane.range().end - samples.len()];
+        subspace.combine(coefficients, *offset, samples.len(), &mut rest);
+        samples.extend(rest.into_iter().map(to_sample));
+    }
     samples
 }
 

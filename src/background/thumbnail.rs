@@ -68,9 +68,12 @@ impl Plane {
 
     /// The mean sample of one whole cell.
     pub fn cell_mean<T: Sample>(&self, frame: &[T], x: usize, y: usize, side: usize) -> f32 {
-        let rows = frame[self.offset + (y * self.width + x) * side..].chunks(self.width).take(side);
-        let sum: u32 =
-            rows.flat_map(|row| &row[..side]).map(|&value| Into::<u32>::into(value)).sum();
+        let (corner, mut sum) = (self.offset + (y * self.width + x) * side, 0);
+        for row in 0..side {
+            for &value in &frame[corner + row * self.width..][..side] {
+                sum += Into::<u32>::into(value);
+            }
+        }
         sum as f32 / (side * side) as f32
     }
 
@@ -88,21 +91,21 @@ impl Plane {
         cell_side: usize,
         zero: f32,
         unit: f32,
-        join: impl Fn(u32, u32) -> u32,
+        join: impl Fn(T, T) -> T,
     ) -> Grid<f32> {
         let side = cell_side / self.subsampling;
         let mut cells = Grid::filled(self.width.div_ceil(side), self.height.div_ceil(side), 0.0);
-        let mut sums = vec![0_u32; cells.width * side];
+        let mut sums = vec![T::Sum::default(); cells.width * side];
         let [bands, others] = pictures.map(|it| it[self.range()].chunks(self.width * side));
         vectorised(
             #[inline(always)]
             || {
                 for (y, (band, other)) in bands.zip(others).enumerate() {
-                    sums.fill(0);
+                    sums.fill(T::Sum::default());
                     for (row, other) in band.chunks_exact(self.width).zip(other.chunks(self.width))
                     {
                         for (sum, (&a, &b)) in sums.iter_mut().zip(row.iter().zip(other)) {
-                            *sum += join(a.into(), b.into());
+                            *sum += T::Sum::from(join(a, b));
                         }
                     }
                     let last = sums[self.width - 1];
@@ -126,9 +129,14 @@ impl Plane {
 }
 
 #[inline(always)]
-fn sum_groups(values: &[u32], group: usize, results: &mut [f32], finish: impl Fn(u32) -> f32) {
+fn sum_groups<S: Copy + Into<u32>>(
+    values: &[S],
+    group: usize,
+    results: &mut [f32],
+    finish: impl Fn(u32) -> f32,
+) {
     for (result, group) in results.iter_mut().zip(values.chunks_exact(group)) {
-        *result = finish(group.iter().sum());
+        *result = finish(group.iter().map(|&value| value.into()).sum());
     }
 }
 

@@ -99,21 +99,23 @@ pub fn match_highlights<T: Sample>(format: &Format, frame: &[T], background: &mu
     let (black, white) = if format.full_range { (0.0, 255.0) } else { (16.0, 235.0) };
     let [white, bright] = [white, black + CLIPPED_SHARE * (white - black)]
         .map(|level| T::truncate((T::MAX * level / 255.0) as u32));
-    let (mut clipped, mut lower) = (RleMask::default(), vec![T::default(); format.width]);
+    let mut clipped = RleMask::default();
     let seen = frame[..format.pixels()].chunks(format.width);
     let rows = seen.zip(background.chunks_mut(format.width));
     vectorised(
         #[inline(always)]
         || {
+            let is_bright = |luma| luma >= bright;
+            let mut lower = vec![T::default(); format.width];
             for (y, (seen, empty)) in (0..).zip(rows) {
-                if seen.iter().fold(T::default(), |most, &luma| most.max(luma)) < bright {
+                if !is_bright(seen.iter().fold(T::default(), |most, &luma| most.max(luma))) {
                     continue;
                 }
                 for (lower, (&seen, empty)) in lower.iter_mut().zip(seen.iter().zip(empty)) {
                     *empty = if seen == white { (*empty).min(white) } else { *empty };
                     *lower = seen.min(*empty);
                 }
-                clipped.push_row(y, &lower, |luma| luma >= bright);
+                clipped.push_row(0, y, &lower, is_bright);
             }
         },
     );

@@ -1,6 +1,6 @@
 //! Pictures in the working colour space: the decoder's own planes, with no padding.
 
-use std::ops::Range;
+use std::ops::{AddAssign, Range};
 
 use serde::{Deserialize, Serialize};
 
@@ -69,17 +69,21 @@ impl Format {
 /// The type of a stored sample, for code that serves both depths.
 pub trait Sample: bytemuck::Pod + Default + Ord + Into<f32> + Into<u32> + Send + Sync {
     const MAX: f32;
+    /// Holds the sum of up to 256 samples.
+    type Sum: Copy + Default + AddAssign + From<Self> + Into<u32>;
 
     fn slice_of(samples: &Samples) -> Option<&[Self]>;
     fn wrap(values: Vec<Self>) -> Samples;
     /// Keeps the low bits.
     fn truncate(value: u32) -> Self;
+    fn distance(self, other: Self) -> Self;
 }
 
 macro_rules! impl_sample {
-    ($type:ty, $variant:ident) => {
+    ($type:ty, $sum:ty, $variant:ident) => {
         impl Sample for $type {
             const MAX: f32 = <$type>::MAX as f32;
+            type Sum = $sum;
 
             fn slice_of(samples: &Samples) -> Option<&[Self]> {
                 match samples {
@@ -96,12 +100,17 @@ macro_rules! impl_sample {
             fn truncate(value: u32) -> Self {
                 value as Self
             }
+
+            #[inline(always)]
+            fn distance(self, other: Self) -> Self {
+                self.abs_diff(other)
+            }
         }
     };
 }
 
-impl_sample!(u8, U8);
-impl_sample!(u16, U16);
+impl_sample!(u8, u16, U8);
+impl_sample!(u16, u32, U16);
 
 /// Samples of either depth.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -59,32 +59,44 @@ impl<T: Copy> Grid<T> {
     /// Folds each square of side 2 · `radius` + 1 with `join`. Edge values repeat outwards.
     #[inline(always)]
     pub fn fold_squares(&self, radius: usize, join: impl Fn(T, T) -> T) -> Self {
-        let mut result = self.clone();
-        let mut line = Vec::with_capacity(self.width + 2 * radius);
+        let mut values = Vec::with_capacity(self.values.len());
+        let Some(&any) = self.values.first() else { return self.clone() };
+        let mut line = vec![any; self.width + 2 * radius];
         for y in 0..self.height {
             let row_at =
                 |offset: usize| self.row((y + offset).saturating_sub(radius).min(self.height - 1));
-            line.clear();
-            line.resize(radius, self.values[0]);
-            line.extend_from_slice(row_at(0));
-            for offset in 1..=2 * radius {
-                for (folded, &value) in line[radius..].iter_mut().zip(row_at(offset)) {
-                    *folded = join(*folded, value);
-                }
-            }
+            fold_rows(&mut line[radius..][..self.width], radius, row_at, &join);
             let (first, last) = (line[radius], line[radius + self.width - 1]);
             line[..radius].fill(first);
-            line.resize(self.width + 2 * radius, last);
+            line[radius + self.width..].fill(last);
 
-            let row = result.row_mut(y);
-            row.copy_from_slice(&line[..self.width]);
-            for offset in 1..=2 * radius {
-                for (folded, &value) in row.iter_mut().zip(&line[offset..]) {
-                    *folded = join(*folded, value);
-                }
-            }
+            values.extend_from_slice(&line[..self.width]);
+            let row = &mut values[y * self.width..];
+            fold_rows(row, radius, |offset| &line[offset..], &join);
         }
-        result
+        self.with(values)
+    }
+}
+
+/// Folds the 2 · `radius` + 1 rows that `row_at` gives, two more in each pass.
+#[inline(always)]
+fn fold_rows<'a, T: Copy + 'a>(
+    folded: &mut [T],
+    radius: usize,
+    row_at: impl Fn(usize) -> &'a [T],
+    join: &impl Fn(T, T) -> T,
+) {
+    let pair = |step: usize| row_at(2 * step - 1).iter().zip(row_at(2 * step));
+    if radius == 0 {
+        return folded.copy_from_slice(&row_at(0)[..folded.len()]);
+    }
+    for ((folded, &first), (&a, &b)) in folded.iter_mut().zip(row_at(0)).zip(pair(1)) {
+        *folded = join(join(first, a), b);
+    }
+    for step in 2..=radius {
+        for (folded, (&a, &b)) in folded.iter_mut().zip(pair(step)) {
+            *folded = join(join(*folded, a), b);
+        }
     }
 }
 
@@ -135,7 +147,13 @@ pub fn quantile(values: &mut [f32], share: f32) -> f32 {
         return 0.0;
     }
     let position = ((values.len() as f32 * share) as usize).min(values.len() - 1);
-    *values.select_nth_unstable_by(position, f32::total_cmp).1
+    // As integers in the order of `total_cmp`, which would convert them for every comparison.
+    let in_order = |bits: i32| bits ^ ((bits >> 31) & i32::MAX);
+    let keys: &mut [i32] = bytemuck::cast_slice_mut(values);
+    keys.iter_mut().for_each(|key| *key = in_order(*key));
+    keys.select_nth_unstable(position);
+    keys.iter_mut().for_each(|key| *key = in_order(*key));
+    values[position]
 }
 
 #[cfg(test)]

@@ -58,9 +58,9 @@ impl RleMask {
             }
             let triples = columns.iter().zip(&columns[1..]).zip(&columns[2..]);
             squares.iter_mut().zip(triples).for_each(|(sum, ((a, b), c))| *sum = a + b + c);
-            shape.push_row(y, &squares, |sum| sum > 4);
+            shape.push_row(bounds.left + 1, y, &squares, |sum| sum > 4);
         }
-        shape.shifted(bounds.left + 1, 0)
+        shape
     }
 
     /// The pixels that have a side on the outside.
@@ -183,6 +183,14 @@ mod tests {
             RleMask::union([&a, &b]),
             each_pixel(|x, y| a.contains(x, y) || b.contains(x, y))
         );
+    }
+
+    #[test]
+    fn probes_agree_with_stepping_through_the_pixels() {
+        let shape = random_shape(7, 0.6);
+        for most in [1, 50, 5000] {
+            assert!(shape.probes(most).eq(shape.pixels().step_by(shape.area() / most + 1)));
+        }
     }
 
     #[test]

@@ -89,30 +89,41 @@ impl RleMask {
     pub fn select<T: Copy>(grid: &Grid<T>, test: impl Fn(T) -> bool) -> Self {
         let mut shape = Self::default();
         for y in 0..grid.height {
-            shape.push_row(y as i32, grid.row(y), &test);
+            shape.push_row(0, y as i32, grid.row(y), &test);
         }
         shape
     }
 
-    /// Adds the values that pass the test as row `y`, which lies below all earlier ones.
+    /// Adds the values that pass the test, from pixel (`left`, `y`) on. That lies past all runs so far.
     #[inline(always)]
-    pub fn push_row<T: Copy>(&mut self, y: i32, row: &[T], test: impl Fn(T) -> bool) {
+    pub fn push_row<T: Copy>(&mut self, left: i32, y: i32, row: &[T], test: impl Fn(T) -> bool) {
         const LANES: usize = 32;
-        for (chunk_index, chunk) in row.chunks(LANES).enumerate() {
-            // No early exit, so that it compiles to a few vector instructions.
-            if !chunk.iter().fold(false, |any, &value| any | test(value)) {
-                continue;
-            }
-            let bit = |(lane, &value): (usize, &T)| u64::from(test(value)) << lane;
-            let mut bits = chunk.iter().enumerate().map(bit).fold(0, |all, bit| all | bit);
-            let left = (chunk_index * LANES) as i32;
+        let (whole, rest) = row.as_chunks::<LANES>();
+        let mut push_passing = |left: i32, passes: [u8; LANES]| {
+            // The product gathers the lowest bits of eight bytes in its top byte.
+            let bits_of =
+                |bytes| u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+            let eights = passes.as_chunks().0.iter().rev();
+            let mut bits = eights.fold(0, |bits, &eight| bits << 8 | bits_of(eight));
             while bits != 0 {
                 let start = bits.trailing_zeros();
                 let end = start + (bits >> start).trailing_ones();
                 self.push(Run { y, start: left + start as i32, end: left + end as i32 });
                 bits &= u64::MAX << end;
             }
+        };
+        let mut passes = [0; LANES];
+        for (left, chunk) in (left..).step_by(LANES).zip(whole) {
+            for lane in 0..LANES {
+                passes[lane] = u8::from(test(chunk[lane]));
+            }
+            if passes != [0; LANES] {
+                push_passing(left, passes);
+            }
         }
+        passes = [0; LANES];
+        passes.iter_mut().zip(rest).for_each(|(passes, &value)| *passes = u8::from(test(value)));
+        push_passing(left + (whole.len() * LANES) as i32, passes);
     }
 
     pub fn union<'a>(shapes: impl IntoIterator<Item = &'a RleMask>) -> Self {
@@ -165,6 +176,16 @@ impl RleMask {
 
     pub fn pixels(&self) -> impl Iterator<Item = (i32, i32)> {
         self.runs.iter().flat_map(|run| (run.start..run.end).map(|x| (x, run.y)))
+    }
+
+    /// At most `most` of the pixels, evenly spread.
+    pub fn probes(&self, most: usize) -> impl Iterator<Item = (i32, i32)> {
+        let (step, mut skipped) = ((self.area() / most + 1) as i32, 0);
+        self.runs.iter().flat_map(move |run| {
+            let first = run.start + skipped;
+            skipped = (first - run.end).rem_euclid(step);
+            (first..run.end).step_by(step as usize).map(|x| (x, run.y))
+        })
     }
 
     /// The pixels' positions in a picture of the given width, which must contain them.

@@ -19,7 +19,7 @@ pub fn sample_at(picture: &Planes, position: usize) -> f32 {
 
 /// A few of its pixels, evenly spread.
 pub fn probes(shape: &RleMask) -> Vec<(i32, i32)> {
-    shape.pixels().step_by(shape.area() / PROBES + 1).collect()
+    shape.probes(PROBES).collect()
 }
 
 /// A shape with its blur, within the picture.

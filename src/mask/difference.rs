@@ -1,10 +1,9 @@
 //! How far each pixel is from the background.
 
 use super::Polarity;
-use super::tuning::decide::{SWAY_REACH, TOLERATED};
-use crate::background::{Estimate, NOISE_STEPS_PER_LEVEL, Plane, energy, round_small};
+use super::tuning::decide::SWAY_REACH;
+use crate::background::{Estimate, NOISE_STEPS_PER_LEVEL, Plane, energy};
 use crate::image::{Format, Grid, Planes, Sample};
-use crate::simd::vectorised;
 
 /// The tolerated difference is `levels` + `sigmas` times the sample's noise.
 #[derive(Debug, Clone, Copy)]
@@ -18,8 +17,8 @@ pub struct Tolerance {
 /// A frame beside its background.
 pub struct Difference<'a, T> {
     pub estimate: &'a Estimate,
-    seen: &'a [T],
-    empty: &'a [T],
+    pub seen: &'a [T],
+    pub empty: &'a [T],
     per_unit: f32,
 }
 
@@ -110,106 +109,5 @@ impl<'a, T: Sample> Difference<'a, T> {
             (seen - nearest).abs() * self.per_unit <= levels
         };
         Plane::all(format).all(within)
-    }
-
-    /// The length of each pixel's difference in luma and chroma, each over its tolerance.
-    pub fn scores(&self, tolerance: &Tolerance) -> Grid<u8> {
-        let Self { estimate, seen, empty, .. } = self;
-        let format = &estimate.background.format;
-        let [luma, u, v] = format.plane_ranges();
-        let (width, chroma_width) = (format.width, format.chroma_size().0);
-        let unit = estimate.levels.unit / f32::from(TOLERATED);
-        let per_step = tolerance.sigmas * unit / NOISE_STEPS_PER_LEVEL;
-
-        let mut result = Grid::filled(width, format.height, 0);
-        let mut chroma = vec![[0.0_f32; 2]; width.div_ceil(2)];
-        vectorised(
-            #[inline(always)]
-            || {
-                for y in 0..format.height {
-                    let row = |start: usize, length: usize, levels: f32| {
-                        let samples = seen[start..][..length].iter().zip(&empty[start..][..length]);
-                        samples.zip(&estimate.noise[start..][..length]).map(
-                            move |((&seen, &empty), &noise)| {
-                                let (seen, empty): (f32, f32) = (seen.into(), empty.into());
-                                (seen - empty) / (levels * unit + per_step * f32::from(noise))
-                            },
-                        )
-                    };
-                    if y % 2 == 0 {
-                        let [u, v] = [&u, &v].map(|plane| {
-                            let start = plane.start + y / 2 * chroma_width;
-                            row(start, chroma_width, tolerance.chroma_levels)
-                        });
-                        for (pair, (u, v)) in chroma.iter_mut().zip(u.zip(v)) {
-                            *pair = [u * u + v * v; 2];
-                        }
-                    }
-                    let lumas = row(luma.start + y * width, width, tolerance.luma_levels);
-                    for ((score, luma), chroma) in
-                        result.row_mut(y).iter_mut().zip(lumas).zip(chroma.as_flattened())
-                    {
-                        let counts = tolerance.polarity.admits(luma);
-                        let length = (luma * luma + chroma).sqrt();
-                        let length = if length < 255.0 { length } else { 255.0 };
-                        *score = if counts { round_small(length) as u8 } else { 0 };
-                    }
-                }
-            },
-        );
-        result
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::background::Levels;
-    use crate::image::{ColourMatrix, Depth, Samples};
-
-    #[test]
-    fn scores_agree_with_judging_each_pixel() {
-        let (depth, matrix) = (Depth::Eight, ColourMatrix::Bt601);
-        let format =
-            Format { width: 141, height: 9, colour: true, depth, matrix, full_range: true };
-        let pattern = |step: usize, range: usize| -> Vec<u8> {
-            (0..format.samples()).map(|p| (90 + p * p * step % (1 + p % range)) as u8).collect()
-        };
-        let planes = |samples| Planes { format, samples: Samples::U8(samples) };
-        let frame = planes(pattern(7, 150));
-        let estimate = Estimate {
-            background: planes(pattern(3, 9)),
-            noise: (0..format.samples()).map(|p| (p % 23) as u8).collect::<Vec<_>>().into(),
-            levels: Levels { black: 0.0, white: 200.0, neutral: 128.0, unit: 0.8 },
-            usual_energy: Grid::filled(71, 5, 0.0).into(),
-            camera: Default::default(),
-            status: Default::default(),
-            scene: None,
-            odds: None,
-            shadow_depth: None,
-        };
-        let tolerance = Tolerance {
-            luma_levels: 9.0,
-            chroma_levels: 5.0,
-            sigmas: 2.0,
-            polarity: Polarity::Both,
-        };
-        let difference = Difference::<u8>::new(&frame, &estimate);
-        let scores = difference.scores(&tolerance);
-
-        for (x, y) in (0..9).flat_map(|y| (0..141).map(move |x| (x, y))) {
-            let Pixel { seen, empty, .. } = difference.at(x, y);
-            let square = |plane: usize| {
-                let (offset, levels) = match plane {
-                    0 => (y * 141 + x, 9.0),
-                    _ => (y / 2 * 71 + x / 2, 5.0),
-                };
-                let noise = estimate.noise[format.plane_ranges()[plane].start + offset];
-                let tolerated = levels + 2.0 * f32::from(noise) / NOISE_STEPS_PER_LEVEL;
-                ((seen[plane] - empty[plane]) / tolerated).powi(2)
-            };
-            let exact = f32::from(TOLERATED) * (0..3).map(square).sum::<f32>().sqrt();
-            assert!((f32::from(scores[(x, y)]) - exact.min(255.0)).abs() < 0.51);
-        }
     }
 }

@@ -13,6 +13,7 @@ use super::tuning::faint::{
 };
 use crate::background::{UNSEEN_NOISE, pixels_of, quantile_of, typical_energy};
 use crate::image::{RleMask, Sample};
+use crate::simd::vectorised;
 
 /// `strong` is what the threshold found, shadows included.
 pub fn faint_objects<T: Sample>(
@@ -31,10 +32,18 @@ fn significant_cells<T: Sample>(difference: &Difference<T>) -> Vec<RleMask> {
     // A keyframe or a change of focus can make one frame noisier than the sample was.
     let excess = (typical_energy(&energy) - typical_energy(usual)).max(0.0);
     let added = EXCESS_WEIGHT * excess + LEAST_ENERGY;
-    let significance = energy.zip(usual, |energy, usual| energy / (usual + added));
-    let calm = quantile_of(&significance, CALM_SHARE).max(1.0);
-    RleMask::select(&significance, |value| value > SIGNIFICANT * calm)
-        .components_with(|(x, y)| significance[(x as usize, y as usize)] > CERTAIN * calm)
+    let mut significance = energy;
+    vectorised(
+        #[inline(always)]
+        || {
+            for (energy, usual) in significance.values.iter_mut().zip(&usual.values) {
+                *energy /= usual + added;
+            }
+            let calm = quantile_of(&significance, CALM_SHARE).max(1.0);
+            RleMask::select(&significance, |value| value > SIGNIFICANT * calm)
+                .components_with(|(x, y)| significance[(x as usize, y as usize)] > CERTAIN * calm)
+        },
+    )
 }
 
 /// The pixels of those cells whose background is known.

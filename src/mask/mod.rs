@@ -8,6 +8,7 @@ mod masker;
 mod moving;
 mod outline;
 mod region;
+mod scores;
 mod settings;
 mod shadows;
 mod surround;

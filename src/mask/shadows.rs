@@ -15,7 +15,7 @@ pub fn remove<T: Sample>(blob: &RleMask, difference: &Difference<T>) -> RleMask 
         blob = blob.without(&RleMask::union(&cast_shadows(&blob, is_shaded)));
     }
 
-    let probes = blob.pixels().step_by(blob.area() / PROBES + 1);
+    let probes = blob.probes(PROBES);
     let contrast = |(x, y): (i32, i32)| difference.at(x as usize, y as usize).contrast();
     let faint = SOFT_CONTRAST * quantile(&mut probes.map(contrast).collect::<Vec<_>>(), 0.75);
     blob.filtered(|x, y| {

@@ -39,13 +39,9 @@ fn ring_around<T: Sample>(
 /// own soft shadow is only darker, and is no sign of restless scenery.
 fn stir_in<T: Sample>(ring: &RleMask, difference: &Difference<T>) -> f32 {
     let lighter_by = |(x, y): (i32, i32)| difference.at(x as usize, y as usize).lighter_by();
-    let mut changes = Vec::from_iter(probes(ring).map(lighter_by));
+    let mut changes = Vec::from_iter(ring.probes(PROBES).map(lighter_by));
     let lighter = quantile(&mut changes, (1.0 + AROUND_SHARE) / 2.0).max(0.0);
     contrast(ring, AROUND_SHARE, difference).min(OVER_LIGHTER * lighter)
-}
-
-fn probes(pixels: &RleMask) -> impl Iterator<Item = (i32, i32)> {
-    pixels.pixels().step_by(pixels.area() / PROBES + 1)
 }
 
 /// Whether a component that passed the threshold is an object. A larger one needs less contrast.
@@ -76,14 +72,15 @@ pub fn for_shape<T: Sample>(part: &RleMask, around: f32, difference: &Difference
 /// The mean of the usual energy where a part lies.
 fn usual_under<T: Sample>(part: &RleMask, difference: &Difference<T>) -> f32 {
     let (usual, side) = (&difference.estimate.usual_energy, cell_side(difference.format()) as i32);
-    let energies = Vec::from_iter(probes(part).map(|(x, y)| usual.clamped(x / side, y / side)));
+    let energies =
+        Vec::from_iter(part.probes(PROBES).map(|(x, y)| usual.clamped(x / side, y / side)));
     energies.iter().sum::<f32>() / energies.len().max(1) as f32
 }
 
 /// A quantile of the contrast of some pixels.
 pub fn contrast<T: Sample>(pixels: &RleMask, share: f32, difference: &Difference<T>) -> f32 {
     quantile(
-        &mut probes(pixels).map(|(x, y)| difference.contrast_at(x, y)).collect::<Vec<_>>(),
+        &mut pixels.probes(PROBES).map(|(x, y)| difference.contrast_at(x, y)).collect::<Vec<_>>(),
         share,
     )
 }
