@@ -39,7 +39,7 @@ fn decoder_for(
     demuxer: &Demuxer,
 ) -> Result<Decoder, MediaError> {
     let (width, height) = video.info.source_size;
-    let bits = 8.0 * map.marks.iter().map(|mark| mark.size).sum::<usize>() as f64;
+    let bits = 8.0 * map.marks.iter().map(|mark| mark.size()).sum::<usize>() as f64;
     let is_light = bits < LIGHT_BITS_PER_PIXEL * (width * height * map.marks.len()) as f64
         && video.info.format.pixels() >= width * height;
     let threads = if map.has_errors {
@@ -111,7 +111,7 @@ impl VideoCursor {
         while self.next <= index {
             let mut is_in_step = true;
             let has_frame = self.decoder.advance_with(&mut self.demuxer, |number, packet| {
-                is_in_step &= map.marks.get(number).is_none_or(|mark| mark.size == packet.size());
+                is_in_step &= map.marks.get(number).is_none_or(|mark| mark.size() == packet.size());
                 !may_skip || frame_of(number).is_none_or(|frame| frame >= index)
             });
             if !has_frame || (is_predicted && (self.decoder.has_errors() || !is_in_step)) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ffmpeg_next::error::EAGAIN;
+use ffmpeg_next::ffi::AV_NOPTS_VALUE;
 use ffmpeg_next::format::context::Input;
 use ffmpeg_next::format::stream::{Disposition, Stream};
 use ffmpeg_next::{Error, Packet, media};
@@ -24,9 +25,9 @@ const DEVICE_POLL: Duration = Duration::from_millis(1);
 #[derive(Debug, Clone, Copy)]
 pub struct Mark {
     byte: i64,
-    pub pts: Option<i64>,
-    pub dts: Option<i64>,
-    pub size: usize,
+    /// The times at which it is shown and decoded. As options they would take twice the room.
+    stamps: [i64; 2],
+    size: u32,
     pub is_key: bool,
     /// Needed by other frames, and not shown.
     pub is_hidden: bool,
@@ -36,17 +37,28 @@ impl Mark {
     pub fn of(packet: &Packet) -> Self {
         Self {
             byte: packet.position() as i64,
-            pts: packet.pts(),
-            dts: packet.dts(),
-            size: packet.size(),
+            stamps: [packet.pts(), packet.dts()].map(|stamp| stamp.unwrap_or(AV_NOPTS_VALUE)),
+            size: packet.size() as u32,
             is_key: packet.is_key(),
             is_hidden: ffi::is_hidden(packet),
         }
     }
 
+    pub fn pts(&self) -> Option<i64> {
+        Some(self.stamps[0]).filter(|&stamp| stamp != AV_NOPTS_VALUE)
+    }
+
+    pub fn dts(&self) -> Option<i64> {
+        Some(self.stamps[1]).filter(|&stamp| stamp != AV_NOPTS_VALUE)
+    }
+
+    pub fn size(&self) -> usize {
+        self.size as usize
+    }
+
     /// Where in the file the packet ends, if it lies there in one piece.
     pub fn end(&self) -> u64 {
-        self.byte.max(0) as u64 + self.size as u64
+        self.byte.max(0) as u64 + u64::from(self.size)
     }
 }
 
@@ -69,7 +81,7 @@ impl Landmark {
     fn of(self, mark: &Mark) -> Option<i64> {
         match self {
             Self::Byte => Some(mark.byte).filter(|&byte| byte >= 0),
-            Self::Time => mark.pts,
+            Self::Time => mark.pts(),
         }
     }
 }
@@ -214,7 +226,7 @@ impl Demuxer {
     /// Seeks to `aim` and reads on to `wanted`, which is then held.
     fn seek(&mut self, aim: &Mark, wanted: &Mark, landmark: Landmark) -> bool {
         self.held = None;
-        if ffi::seek(&mut self.input, self.stream, aim.pts.or(aim.dts), aim.byte).is_err() {
+        if ffi::seek(&mut self.input, self.stream, aim.pts().or(aim.dts()), aim.byte).is_err() {
             return false;
         }
         let goal = landmark.of(wanted);

@@ -137,7 +137,7 @@ fn demux_all(video: &Video, scan: &Scan) -> Result<Demuxed, MediaError> {
 
 /// How many frames would fit where the timestamps step much further than they usually do.
 fn frames_in_gaps(marks: &[Mark]) -> usize {
-    let mut stamps: Vec<i64> = marks.iter().filter_map(|it| it.pts.or(it.dts)).collect();
+    let mut stamps: Vec<i64> = marks.iter().filter_map(|it| it.pts().or(it.dts())).collect();
     stamps.sort_unstable();
     let mut steps: Vec<u64> = stamps.windows(2).map(|pair| pair[1].abs_diff(pair[0])).collect();
     steps.sort_unstable();
@@ -151,13 +151,13 @@ fn predict(video: &Video, marks: &[Mark]) -> Result<Option<Vec<usize>>, MediaErr
     let is_one_to_one = match video.codec {
         // The two fields of a frame may have a packet each.
         Id::H264 | Id::HEVC => !video.facts.is_interlaced,
-        Id::MPEG4 => marks.iter().all(|mark| mark.size > PLACEHOLDER_BYTES),
+        Id::MPEG4 => marks.iter().all(|mark| mark.size() > PLACEHOLDER_BYTES),
         Id::MPEG1VIDEO | Id::MPEG2VIDEO | Id::VP8 | Id::VP9 | Id::AV1 | Id::FFV1 | Id::PNG => true,
         Id::H263 | Id::FLV1 | Id::MSMPEG4V2 | Id::MSMPEG4V3 => true,
         _ => video.facts.is_intra_only,
     };
-    let has_pts = marks.iter().all(|mark| mark.pts.is_some());
-    let stamp = |packet: usize| if has_pts { marks[packet].pts } else { marks[packet].dts };
+    let has_pts = marks.iter().all(|mark| mark.pts().is_some());
+    let stamp = |packet: usize| if has_pts { marks[packet].pts() } else { marks[packet].dts() };
     let mut packets: Vec<usize> =
         (0..marks.len()).filter(|&packet| !marks[packet].is_hidden).collect();
     let is_in_order = packets.is_sorted_by_key(|&packet| stamp(packet));
@@ -167,7 +167,7 @@ fn predict(video: &Video, marks: &[Mark]) -> Result<Option<Vec<usize>>, MediaErr
         // Frames shown before the first keyframe depend on some that are not in the file.
         && packets.first().is_some_and(|&first| stamp(first).is_some() && stamp(first) >= stamp(0))
         && packets.is_sorted_by(|&a, &b| stamp(a) < stamp(b))
-        && marks.iter().filter_map(|mark| mark.dts).is_sorted();
+        && marks.iter().filter_map(|mark| mark.dts()).is_sorted();
     if !is_regular {
         return Ok(None);
     }
@@ -253,12 +253,12 @@ fn entries(marks: &[Mark], frames: &[Option<u32>]) -> Vec<(usize, usize)> {
 
 /// Each frame's time. Where a stamp is missing or the clock jumps back, one period passes.
 fn times_s(marks: &[Mark], packets: &[usize], tick_s: f64, fps: f64) -> Vec<f64> {
-    let mut stamps: Vec<_> = packets.iter().map(|&packet| marks[packet].pts).collect();
+    let mut stamps: Vec<_> = packets.iter().map(|&packet| marks[packet].pts()).collect();
     if !stamps.is_sorted() || stamps.contains(&None) {
         // The times at which frames are decoded are as far apart as those at which they are shown.
         let mut stored = packets.to_vec();
         stored.sort_unstable();
-        stamps = stored.iter().map(|&packet| marks[packet].dts).collect();
+        stamps = stored.iter().map(|&packet| marks[packet].dts()).collect();
     }
     // The stamp from which times are counted, and its own time.
     let mut anchor: Option<(i64, f64)> = None;

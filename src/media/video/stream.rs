@@ -146,7 +146,7 @@ impl Stream {
                 Some(came.saturating_duration_since(self.opened).as_secs_f64())
             }
             true => None,
-            false => Some(mark.pts? as f64 * self.video.tick_s),
+            false => Some(mark.pts()? as f64 * self.video.tick_s),
         }
     }
 
