@@ -27,7 +27,11 @@ pub(crate) fn load_schedule(name_or_file: &str) -> Result<Schedule, LoadSchedule
     }
     let name = name_or_file.to_owned();
     let read = |file: File| match file.metadata()?.len() {
-        0..=MAX_BYTES => io::read_to_string(file.take(MAX_BYTES)),
+        0..=MAX_BYTES => {
+            let mut bytes = Vec::new();
+            file.take(MAX_BYTES).read_to_end(&mut bytes)?;
+            Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+        }
         _ => Err(io::ErrorKind::FileTooLarge.into()),
     };
     match File::open(name_or_file).and_then(read) {
