@@ -48,6 +48,22 @@ impl FrameSample {
         self.stamps[column] = stamp;
     }
 
+    /// The indices of the segment's own frames, in order.
+    pub fn own_indices(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.stamps[..self.own].iter().map(|(index, _)| *index)
+    }
+
+    /// A copy of one column.
+    pub fn frame(&self, column: usize) -> Frame {
+        let (format, (index, time_s)) = (self.format, self.stamps[column]);
+        let span = column * format.samples()..(column + 1) * format.samples();
+        let samples = match &self.samples {
+            Samples::U8(all) => Samples::U8(all[span].into()),
+            Samples::U16(all) => Samples::U16(all[span].into()),
+        };
+        Frame { index, time_s, planes: Planes { format, samples }, exact: None }
+    }
+
     /// The most memory that a fit takes, the sample included.
     pub fn fitting_bytes(
         format: &Format,

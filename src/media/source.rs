@@ -217,6 +217,12 @@ impl Reader {
         self
     }
 
+    /// Limits the threads of a new reader that works beside others.
+    pub fn on_threads(mut self, threads: usize) -> Self {
+        self.access.threads = threads;
+        self
+    }
+
     /// Every frame but the first waits for the timeline. After [`MediaError::Reindexed`] the
     /// reader follows the new timeline.
     pub fn read(&mut self, index: usize) -> Result<Frame, MediaError> {

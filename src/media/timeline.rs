@@ -1,5 +1,7 @@
 //! When each frame is shown.
 
+use std::ops::Range;
+
 /// The frames of a source, at least one, and their times.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Timeline {
@@ -42,5 +44,13 @@ impl Timeline {
     /// The frames that can be decoded without any other, in order. The first is always 0.
     pub fn keyframes(&self) -> &[usize] {
         &self.keyframes
+    }
+
+    /// The frames that must be decoded to reach each of `indices`, which rise, from the one before.
+    pub fn decoded_for(&self, indices: &[usize]) -> impl Iterator<Item = Range<usize>> {
+        indices.iter().scan(0, |next, &index| {
+            let keyframe = self.keyframes[self.keyframes.partition_point(|&it| it <= index) - 1];
+            Some(keyframe.max(std::mem::replace(next, index + 1))..index + 1)
+        })
     }
 }

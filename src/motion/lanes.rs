@@ -74,6 +74,25 @@ impl<S: Simd> Lanes<S> {
         Self { simd, values: *values.first_chunk().expect("eight values") }
     }
 
+    /// The first eight of `values`. The compiler would convert them one by one.
+    #[inline(always)]
+    pub fn widen(simd: S, values: &[i16]) -> Self {
+        let values: [i16; LANES] = *values.first_chunk().expect("eight values");
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        if let Some(set) = (&simd as &dyn std::any::Any).downcast_ref::<pulp::x86::V3>() {
+            let whole = set.convert_i16x8_to_i32x8(bytemuck::cast(values));
+            return Self { simd, values: bytemuck::cast(set.convert_i32x8_to_f32x8(whole)) };
+        }
+        Self { simd, values: values.map(f32::from) }
+    }
+
+    /// The first four lanes, each `share` of the way to the lane four on.
+    #[inline(always)]
+    pub fn fold_towards(self, share: f32) -> [f32; 4] {
+        let [first, second]: [[f32; 4]; 2] = bytemuck::cast(self.values);
+        [0, 1, 2, 3].map(|lane| first[lane] + (second[lane] - first[lane]) * share)
+    }
+
     /// `share` of the way to `other`.
     #[inline(always)]
     pub fn towards(self, other: Self, share: f32) -> Self {

@@ -3,7 +3,7 @@
 use pulp::Simd;
 
 use super::homography::{Homography, Point};
-use super::lanes::{LANES, Lanes};
+use super::lanes::Lanes;
 use super::picture::{Picture, rounded};
 use crate::image::Grid;
 use crate::simd::vectorised;
@@ -120,15 +120,9 @@ impl Taps {
     pub fn read<S: Simd>(&self, simd: S, source: &Picture, row: &mut [[f32; 4]]) {
         for (pixel, (corner, across, down)) in row.iter_mut().zip(self.iter()) {
             let four = source.values[corner..corner + source.width + 2].as_flattened();
-            let [mut upper, mut lower] = [Lanes::splat(simd, 0.0); 2];
-            for lane in 0..LANES {
-                upper.values[lane] = f32::from(four[lane]);
-                lower.values[lane] = f32::from(four[4 * source.width + lane]);
-            }
-            let sides = upper.towards(lower, down).values;
-            for channel in 0..4 {
-                pixel[channel] = sides[channel] + (sides[channel + 4] - sides[channel]) * across;
-            }
+            let upper = Lanes::widen(simd, four);
+            let lower = Lanes::widen(simd, &four[4 * source.width..]);
+            *pixel = upper.towards(lower, down).fold_towards(across);
         }
     }
 }

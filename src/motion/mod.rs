@@ -11,6 +11,7 @@
 //! | do the same live, from past frames only | `follower` |
 
 mod backdrop;
+mod ballots;
 mod bend;
 mod choice;
 mod flow;

@@ -13,16 +13,20 @@ pub const STEPS: f32 = 16.0;
 
 /// In grey levels.
 pub fn channel_of(picture: &Picture, channel: usize) -> Grid<f32> {
-    let mut levels = Grid::filled(picture.width, picture.height, 0.0);
-    vectorised(
-        #[inline(always)]
-        || {
-            for (level, pixel) in levels.values.iter_mut().zip(&picture.values) {
-                *level = f32::from(pixel[channel]) * (1.0 / STEPS);
-            }
-        },
-    );
-    levels
+    // A channel that is known at compile time lets it vectorise.
+    fn levels<const CHANNEL: usize>(picture: &Picture) -> Grid<f32> {
+        let mut levels = Grid::filled(picture.width, picture.height, 0.0);
+        vectorised(
+            #[inline(always)]
+            || {
+                for (level, pixel) in levels.values.iter_mut().zip(&picture.values) {
+                    *level = f32::from(pixel[CHANNEL]) * (1.0 / STEPS);
+                }
+            },
+        );
+        levels
+    }
+    [levels::<0>, levels::<1>, levels::<2>][channel](picture)
 }
 
 pub fn size_of<T>(grid: &Grid<T>) -> Point {
@@ -56,9 +60,15 @@ pub fn enlarged(cells: &Grid<f32>, first: [f32; 2], step: f32, size: (usize, usi
         }
     }
     let mut values = Vec::with_capacity(size.0 * size.1);
-    for (top, bottom, share) in (0..size.1).map(|y| between(y, first[1], cells.height)) {
-        values.extend(wide.row(top).iter().zip(wide.row(bottom)).map(|(a, b)| a + (b - a) * share));
-    }
+    vectorised(
+        #[inline(always)]
+        || {
+            for (top, bottom, share) in (0..size.1).map(|y| between(y, first[1], cells.height)) {
+                let pairs = wide.row(top).iter().zip(wide.row(bottom));
+                values.extend(pairs.map(|(a, b)| a + (b - a) * share));
+            }
+        },
+    );
     Grid { width: size.0, height: size.1, values }
 }
 

@@ -4,6 +4,7 @@ use super::homography::{Homography, Point};
 use super::picture::{Picture, STEPS, enlarged, rounded};
 use super::scene::SceneMap;
 use super::tuning::reduction::{MARGIN, MOST_PIXELS};
+use super::tuning::route::LONGEST_FOCAL;
 use crate::image::{Bounds, Depth, Format, Grid, Planes, Sample, Samples};
 use crate::simd::vectorised;
 
@@ -53,8 +54,11 @@ impl Reduction {
         [self.size().0 as f64, self.size().1 as f64]
     }
 
-    /// For a `pose` between pictures.
-    pub fn scene_map(&self, number: usize, pose: &Homography, focal: f64) -> SceneMap {
+    /// For a `pose` between pictures. `focal` is in half widths, if it is known.
+    pub fn scene_map(&self, number: usize, pose: &Homography, focal: Option<f64>) -> SceneMap {
+        // Rounded, so that the segments of one recording tend to agree.
+        let focal = focal.unwrap_or(LONGEST_FOCAL).clamp(1.0, LONGEST_FOCAL);
+        let focal = ((2.0 * focal.log2()).round() / 2.0).exp2();
         let origin = Homography::shift(self.origin().map(|at| at as f64));
         let pose = origin.inverse().then(&pose.scaled([self.factor as f64; 2])).then(&origin);
         SceneMap::new(number, pose, [self.format.width as f64, self.format.height as f64], focal)
@@ -108,9 +112,15 @@ impl Reduction {
                             .zip(row)
                             .for_each(|(sum, &it)| *sum += Into::<f32>::into(it));
                     }
-                    for (x, level) in plane.row_mut(y).iter_mut().enumerate() {
-                        let cell = (x * factor..(x + 1) * factor).map(|at| sums[at >> shift]);
-                        *level = cell.sum::<f32>() * share - zero;
+                    let (row, level) = (plane.row_mut(y), |sum: f32| sum * share - zero);
+                    // Constant sizes let the common cases vectorise.
+                    match (factor, shift) {
+                        (1, 0) | (2, 1) => {
+                            sum_cells(&sums, 1, 0, row, |sum| level(sum * factor as f32))
+                        }
+                        (2, 0) => sum_cells(&sums, 2, 0, row, level),
+                        (4, 0) => sum_cells(&sums, 4, 0, row, level),
+                        _ => sum_cells(&sums, factor, shift, row, level),
                     }
                 }
             },
@@ -182,5 +192,25 @@ impl Reduction {
             samples.extend(levels.values.iter().map(|level| T::truncate(sample(level) as u32)));
         }
         samples
+    }
+}
+
+/// Sums each `factor` pixels of a row, which has a value for every 2^`shift` of them.
+#[inline(always)]
+fn sum_cells(
+    row: &[f32],
+    factor: usize,
+    shift: usize,
+    cells: &mut [f32],
+    finish: impl Fn(f32) -> f32,
+) {
+    if shift == 0 {
+        for (cell, values) in cells.iter_mut().zip(row.chunks_exact(factor)) {
+            *cell = finish(values.iter().sum());
+        }
+    } else {
+        for (x, cell) in cells.iter_mut().enumerate() {
+            *cell = finish((x * factor..(x + 1) * factor).map(|at| row[at >> shift]).sum());
+        }
     }
 }

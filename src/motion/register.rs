@@ -2,6 +2,7 @@
 
 use nalgebra::{Matrix3, SMatrix, SVector, Vector3};
 
+use super::ballots::Ballots;
 use super::flow::{Flow, Template};
 use super::homography::{Homography, Point};
 use super::mesh::Mesh;
@@ -140,7 +141,8 @@ fn most_supported(votes: &[Vote]) -> Homography {
         Homography::new(points(1.0) * points(0.0).try_inverse()?)
     };
     let hypotheses = (1..=HYPOTHESES).filter_map(through).chain([Homography::IDENTITY]);
-    let scored = hypotheses.map(|map| (support(&map, votes, 2.0 * TOLERANCE), map));
+    let ballots = Ballots::of(votes);
+    let scored = hypotheses.map(|map| (ballots.support(&map, 2.0 * TOLERANCE), map));
     scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(Homography::IDENTITY, |(_, map)| map)
 }
 

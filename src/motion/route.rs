@@ -14,7 +14,7 @@ use super::reduction::Reduction;
 use super::scene::SceneMap;
 use super::tiles::Tiles;
 use super::tuning::route::{
-    CHECK_EVERY, LONGEST_CHAIN, LONGEST_FOCAL, MOST_DISTORTION, SHORTEST_LEG, STEP_SUPPORT,
+    CHECK_EVERY, LONGEST_CHAIN, MOST_DISTORTION, SHORTEST_LEG, STEP_SUPPORT,
 };
 use crate::image::{Grid, Planes};
 
@@ -169,9 +169,6 @@ impl Route {
     pub fn scene_map(&self, index: usize) -> Option<SceneMap> {
         let (_, waypoint) =
             self.waypoints.range(..=index).rev().find(|(at, _)| !self.is_lost(**at))?;
-        // Rounded, so that the routes of one recording tend to agree.
-        let focal = self.focal.unwrap_or(LONGEST_FOCAL).clamp(1.0, LONGEST_FOCAL);
-        let focal = ((2.0 * focal.log2()).round() / 2.0).exp2();
-        Some(self.reduction.scene_map(waypoint.place.scene, &waypoint.place.pose, focal))
+        Some(self.reduction.scene_map(waypoint.place.scene, &waypoint.place.pose, self.focal))
     }
 }

@@ -69,7 +69,7 @@ impl Backgrounds {
                 check_size(clip, path, model.format())?;
                 warn_of_other_depth(clip, settings, monitor)?;
                 made.models.insert((0, 0), model);
-                made.still.insert(0);
+                made.still.insert(0, None);
                 clip.set_cache_budget(settings.memory / 2);
                 None
             }
@@ -182,6 +182,7 @@ impl Backgrounds {
             next: None,
             stabilize: Stabilize::Off,
             tour: None,
+            view: None,
         })))
     }
 
@@ -209,7 +210,8 @@ impl Backgrounds {
         };
         let is_plain = self.settings.plain || model.is_plain();
         let stabilize = if is_plain { Stabilize::Off } else { self.settings.stabilize };
-        Ok(ModelBlend(Origin::Still(Still { model, next, stabilize, tour })))
+        let view = made.still.get(&main).copied().flatten();
+        Ok(ModelBlend(Origin::Still(Still { model, next, stabilize, tour, view })))
     }
 
     fn made(&self) -> MutexGuard<'_, Made> {
@@ -236,8 +238,9 @@ impl Backgrounds {
         let survey = fitter.survey(segment, &mut turn, monitor)?;
         let mut made = self.made();
         Ok(Some(match survey {
-            Survey::Still(model, fit) => {
-                made.still.insert(segment);
+            Survey::Still(fitted, view) => {
+                let (model, fit) = *fitted;
+                made.still.insert(segment, view);
                 made.insert((segment, 0), 0, model, fit)
             }
             Survey::Moving(tour, fits) => {

@@ -6,7 +6,7 @@ use super::Error;
 use super::moving::{Span, Tour};
 use crate::background::{Distances, Estimate, Model, Stabilize};
 use crate::image::{Frame, Planes};
-use crate::motion::Panorama;
+use crate::motion::{Panorama, SceneMap};
 
 /// A model, two that blend, or the frames around a moving camera. As long as it is held, these stay
 /// in memory and are not made again.
@@ -26,6 +26,8 @@ pub(super) struct Still {
     pub stabilize: Stabilize,
     /// Where the camera stands, if it moves at other times of the segment.
     pub tour: Option<Arc<Tour>>,
+    /// Where it stands throughout the segment, if it has turned before that.
+    pub view: Option<SceneMap>,
 }
 
 impl ModelBlend {
@@ -63,7 +65,8 @@ impl ModelBlend {
             Origin::Still(Still { tour: Some(tour), .. }) => tour.panorama(),
             Origin::Still(still) => {
                 let planes = self.still_model().unwrap_or(&still.model).plate();
-                Ok(Panorama { planes, corner: [0.0; 2], scale: 1.0 })
+                let corner = still.view.map_or([0.0; 2], |view| view.to_scene([0.0; 2]));
+                Ok(Panorama { planes, corner, scale: 1.0 })
             }
         }
     }
@@ -73,7 +76,7 @@ impl ModelBlend {
     }
 
     pub fn estimate(&self, frame: &Frame) -> Estimate {
-        let Still { model, next, stabilize, tour } = match &self.0 {
+        let Still { model, next, stabilize, tour, view } = match &self.0 {
             Origin::Still(still) => still,
             Origin::Moving(span) => return span.estimate(frame),
         };
@@ -81,7 +84,7 @@ impl ModelBlend {
         if let Some((next, share)) = next {
             estimate.blend(&next.estimate(frame, *stabilize), *share);
         }
-        estimate.scene = tour.as_ref().and_then(|tour| tour.route.scene_map(frame.index));
+        estimate.scene = tour.as_ref().and_then(|tour| tour.route.scene_map(frame.index)).or(*view);
         estimate
     }
 

@@ -88,6 +88,11 @@ impl Clip {
         self.cache().frames.get(&index).cloned()
     }
 
+    pub(super) fn forget_frames(&self) {
+        let mut cache = self.cache();
+        *cache = Cache { budget: cache.budget, ..Cache::default() };
+    }
+
     fn cache(&self) -> MutexGuard<'_, Cache> {
         self.cache.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -137,6 +142,11 @@ impl ClipReader {
         Self { reader: self.reader.for_pass(), ..self }
     }
 
+    /// See [`Reader::on_threads`].
+    pub fn on_threads(self, threads: usize) -> Self {
+        Self { reader: self.reader.on_threads(threads), ..self }
+    }
+
     pub fn read(&mut self, index: usize, keep: Keep) -> Result<Arc<Frame>, Error> {
         if let Some(frame) = self.clip.kept(index) {
             if keep == Keep::Sampled {
@@ -147,7 +157,7 @@ impl ClipReader {
         let frame = self.reader.read(index).map(Arc::new).map_err(Error::from);
         match &frame {
             Ok(frame) => self.clip.cache().insert(frame, keep),
-            Err(error) if error.is_reindexed() => self.clip.cache().clear(),
+            Err(error) if error.is_reindexed() => self.clip.forget_frames(),
             Err(_) => {}
         }
         frame
@@ -191,9 +201,5 @@ impl Cache {
             let evicted = oldest.and_then(|index| self.frames.remove(&index));
             self.bytes -= evicted.map_or(self.bytes, |frame| bytes_of(&frame));
         }
-    }
-
-    fn clear(&mut self) {
-        *self = Self { budget: self.budget, ..Self::default() };
     }
 }

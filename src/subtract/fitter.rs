@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::clip::{FEWEST_SEEN, Keep, bytes_of};
-use super::moving::Watch;
 use super::plan::Plan;
+use super::sampler::read_scattered;
 use super::settings::{Camera, FitSettings};
 use super::{Clip, Error, Settings, budget};
 use crate::background::{Fit, FitOptions, FitSummary, FrameSample, Model, Stabilize, fit};
@@ -38,7 +38,7 @@ pub struct SegmentFit {
 }
 
 /// The context frames that all segments share, by index.
-pub type Context = HashMap<usize, Arc<Frame>>;
+pub type Context = HashMap<usize, Frame>;
 
 pub struct Fitter {
     /// The footage to learn from.
@@ -253,37 +253,32 @@ impl Fitter {
         &self,
         frames: Range<usize>,
         context: &[usize],
-        watch: &mut Watch,
         kept: &mut Context,
         monitor: &dyn Monitor,
     ) -> Result<FrameSample, Error> {
         super::heap::release_freed();
         let (own, common) = (self.plan.sample_of(frames.clone()), self.plan.common_context());
         let mut sample = FrameSample::new(*self.clip.format(), own.len(), context.len());
-        let mut columns: BTreeMap<usize, Option<usize>> =
-            own.iter().chain(context).copied().zip((0..).map(Some)).collect();
+        let columns: HashMap<usize, usize> = own.iter().chain(context).copied().zip(0..).collect();
+        let mut wanted = BTreeMap::new();
         if self.keeps_all {
-            frames.for_each(|index| _ = columns.entry(index).or_default());
+            wanted.extend(frames.map(|index| (index, Keep::Seen)));
         }
-        let (mut reader, total) = (self.clip.reader()?, columns.len() as u64);
-        for (done, (index, column)) in (0..).zip(columns) {
-            monitor.progress("Sampling frames", done, Some(total));
-            if monitor.is_cancelled() {
-                return Err(Error::CANCELLED);
+        for (&index, &column) in &columns {
+            match kept.get(&index) {
+                Some(frame) => sample.set(column, frame),
+                None => _ = wanted.insert(index, Keep::Sampled),
             }
-            let keep = if column.is_some() { Keep::Sampled } else { Keep::Seen };
-            let frame = kept.get(&index).cloned().map_or_else(|| reader.read(index, keep), Ok)?;
-            if let Some(column) = column {
+        }
+        read_scattered(&self.clip, &Vec::from_iter(wanted), monitor, |frame| {
+            if let Some(&column) = columns.get(&frame.index) {
                 sample.set(column, &frame);
-                let next = own.get(column + 1).copied();
-                watch.see(&frame, next, |index| reader.read(index, Keep::Sampled))?;
             }
-            if self.keeps_context && common.contains(&index) {
-                kept.entry(index).or_insert_with(|| {
-                    Arc::new(Frame { planes: frame.planes.clone(), exact: None, ..*frame })
-                });
+            if self.keeps_context && common.contains(&frame.index) {
+                let planes = frame.planes.clone();
+                kept.insert(frame.index, Frame { planes, exact: None, ..*frame });
             }
-        }
+        })?;
         Ok(sample)
     }
 }

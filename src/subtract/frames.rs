@@ -74,7 +74,7 @@ impl Backgrounds {
         let mut background = self.read_at(first, &mut spans, monitor)?;
         let mut reader = self.clip().reader()?.for_pass();
         std::thread::scope(|scope| {
-            let (sender, frames) = sync_channel(batch_size);
+            let (sender, frames) = sync_channel(batch_size / 2);
             let indices = range.clone();
             scope.spawn(move || {
                 for index in indices {
@@ -88,30 +88,47 @@ impl Backgrounds {
                 }
             });
 
-            let (mut times, total) = (StageTimes::default(), Some(range.len() as u64));
-            for done in (0..range.len()).step_by(batch_size) {
+            let (mut times, mut decoding) = (StageTimes::default(), Duration::ZERO);
+            let mut gather = || {
                 let mut batch = Vec::with_capacity(batch_size);
                 for frame in frames.iter().take(batch_size) {
                     if monitor.is_cancelled() {
                         return Err(Error::CANCELLED);
                     }
-                    let (frame, decoding) = frame?;
-                    times.decode += decoding;
+                    let (frame, elapsed) = frame?;
+                    decoding += elapsed;
                     background = self.read_at(frame.index, &mut spans, monitor)?;
                     batch.push((frame, background.clone()));
                 }
-                monitor.progress("Making masks", done as u64, total);
-                let results: Result<Vec<_>, Error> =
-                    batch.into_par_iter().with_max_len(1).map(process).collect();
-                for (result, seen, [project, mask, write]) in results? {
-                    let started = Instant::now();
-                    take(result)?;
-                    watch.see(seen).inspect(|warning| monitor.warning(warning));
-                    times.project += project;
-                    times.mask += mask;
-                    times.write += write + started.elapsed();
-                }
+                Ok(batch)
+            };
+            let mut deliver = |(result, seen, [project, mask, write]): (T, _, [Duration; 3])| {
+                let started = Instant::now();
+                take(result)?;
+                watch.see(seen).inspect(|warning| monitor.warning(warning));
+                times.project += project;
+                times.mask += mask;
+                times.write += write + started.elapsed();
+                Ok::<(), Error>(())
+            };
+
+            // While the pool works on one batch, this thread delivers the last and gathers the next.
+            let (mut batch, mut finished) = (gather()?, Vec::new());
+            for done in (0..range.len()).step_by(batch_size) {
+                monitor.progress("Making masks", done as u64, Some(range.len() as u64));
+                let (mut results, process) = (Ok(Vec::new()), &process);
+                batch = rayon::in_place_scope(|scope| {
+                    let (results, frames) = (&mut results, batch.into_par_iter().with_max_len(1));
+                    scope.spawn(move |_| {
+                        *results = frames.map(process).collect::<Result<_, Error>>()
+                    });
+                    finished.into_iter().try_for_each(&mut deliver)?;
+                    gather()
+                })?;
+                finished = results?;
             }
+            finished.into_iter().try_for_each(&mut deliver)?;
+            times.decode = decoding;
             watch.finish().inspect(|warning| monitor.warning(warning));
             Ok(times)
         })

@@ -1,12 +1,13 @@
 //! The models, tours and spans of a recording that are in memory, and what a frame still lacks.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::SegmentFit;
 use super::kept::Kept;
 use super::moving::{Span, Tour};
 use crate::background::Model;
+use crate::motion::SceneMap;
 
 /// A segment, and the number of a stretch in it. If the camera is still, that is 0.
 type Stretch = (usize, usize);
@@ -18,8 +19,8 @@ pub struct Made {
     pub tours: Kept<usize, Tour>,
     /// By segment and first frame.
     pub spans: Kept<(usize, usize), Span>,
-    /// The segments that have no tour.
-    pub still: BTreeSet<usize>,
+    /// The segments that have no tour, each with its place in the scene if the camera has turned.
+    pub still: BTreeMap<usize, Option<SceneMap>>,
     /// By segment and first frame.
     pub fits: BTreeMap<(usize, usize), SegmentFit>,
     /// Counts repeated fits of a segment too.
@@ -40,7 +41,7 @@ pub type Held = Arc<dyn Send + Sync>;
 impl Made {
     /// `None` if the camera is still throughout the segment.
     pub fn tour(&self, segment: usize) -> Result<Option<Arc<Tour>>, (usize, Need)> {
-        match self.still.contains(&segment) {
+        match self.still.contains_key(&segment) {
             true => Ok(None),
             false => self.tours.get(&segment).map(Some).ok_or((segment, Need::Survey)),
         }

@@ -17,6 +17,7 @@ mod moving;
 pub mod pictures;
 mod plan;
 mod recording;
+mod sampler;
 pub mod settings;
 mod survey;
 #[cfg(test)]

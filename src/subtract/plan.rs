@@ -184,13 +184,8 @@ impl Plan {
 
     /// The share of the frames that must be decoded to reach the first segment's sample.
     pub fn decoded_share(&self) -> f64 {
-        let keyframes = self.timeline.keyframes();
-        let (mut next, mut decoded) = (0, 0);
-        for frame in self.sample_of(self.frames_of(0)) {
-            let keyframe = keyframes[keyframes.partition_point(|&keyframe| keyframe <= frame) - 1];
-            decoded += frame + 1 - keyframe.max(next);
-            next = frame + 1;
-        }
+        let sample = self.sample_of(self.frames_of(0));
+        let decoded: usize = self.timeline.decoded_for(&sample).map(|frames| frames.len()).sum();
         decoded as f64 / self.timeline.len() as f64
     }
 

@@ -5,14 +5,16 @@ use std::time::Instant;
 
 use super::Error;
 use super::fitter::{Context, Fitter, SegmentFit};
-use super::moving::{Tour, Watch};
+use super::moving::{Tour, suspects_motion, turned_view};
 use super::settings::Camera;
 use crate::background::{FitSummary, Model};
+use crate::motion::SceneMap;
 use crate::progress::Monitor;
 
 /// What a segment turns out to be.
 pub enum Survey {
-    Still(Model, SegmentFit),
+    /// The map is there if the camera has turned since the first frame.
+    Still(Box<(Model, SegmentFit)>, Option<SceneMap>),
     Moving(Box<Tour>, Vec<(usize, SegmentFit)>),
 }
 
@@ -27,9 +29,9 @@ impl Fitter {
         let (started, frames) = (Instant::now(), self.plan.frames_of(segment));
         let (is_forced, context) =
             (self.settings.camera == Camera::Moving, self.plan.context_of(segment));
-        let mut watch = Watch::new(frames.clone(), self.settings.may_follow() && !is_forced);
-        let mut sample = self.sample(frames.clone(), &context, &mut watch, kept, monitor)?;
-        if is_forced || watch.suspects() {
+        let mut sample = self.sample(frames.clone(), &context, kept, monitor)?;
+        let may_follow = self.settings.may_follow();
+        if is_forced || may_follow && suspects_motion(&self.clip, frames.clone(), &sample)? {
             let reduction = sample.reduction();
             // The memory is needed for the camera's key frames.
             drop(sample);
@@ -39,10 +41,13 @@ impl Fitter {
                 let fits = self.fits_of(&tour, started);
                 return Ok(Survey::Moving(tour.into(), fits));
             }
-            sample = self.sample(frames, &context, &mut Watch::default(), kept, monitor)?;
+            sample = self.sample(frames, &context, kept, monitor)?;
         }
+        let view = if may_follow && segment > 0 { turned_view(&self.clip, &sample)? } else { None };
         let (model, fit) = self.fit(sample, self.plan.times_of(segment), started, monitor)?;
-        Ok(Survey::Still(model, fit))
+        // Other states may be other views.
+        let view = view.filter(|_| fit.summary.states == 1);
+        Ok(Survey::Still((model, fit).into(), view))
     }
 
     /// Fits a stretch in which a moving camera rests. Other frames show other views, so it has no
@@ -54,7 +59,7 @@ impl Fitter {
         monitor: &dyn Monitor,
     ) -> Result<(Model, SegmentFit), Error> {
         let (started, times) = (Instant::now(), self.plan.times_in(&frames));
-        let sample = self.sample(frames, &[], &mut Watch::default(), kept, monitor)?;
+        let sample = self.sample(frames, &[], kept, monitor)?;
         self.fit(sample, times, started, monitor)
     }
 

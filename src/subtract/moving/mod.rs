@@ -6,4 +6,4 @@ mod watch;
 
 pub use span::{Span, SpanReader};
 pub use tour::Tour;
-pub use watch::Watch;
+pub use watch::{suspects_motion, turned_view};

@@ -9,6 +9,7 @@ use crate::background::Levels;
 use crate::motion::{Canvas, Panorama, Reduction, Route, Stretch};
 use crate::progress::{Monitor, Silent};
 use crate::subtract::clip::Keep;
+use crate::subtract::heap::keep_freed;
 use crate::subtract::{Clip, Error};
 
 /// Frames that are made ready together. A frame shown on its own waits for all of them.
@@ -16,6 +17,9 @@ const SPAN: usize = 16;
 
 /// Frames before and after a move at which an object that caused it is out of view.
 const MARGIN: usize = 40;
+
+/// What splitting one frame claims and frees.
+const SCRATCH_BYTES: usize = 32 << 20;
 
 #[derive(Debug)]
 pub struct Tour {
@@ -37,6 +41,7 @@ impl Tour {
         is_forced: bool,
         monitor: &dyn Monitor,
     ) -> Result<Option<Self>, Error> {
+        keep_freed(SCRATCH_BYTES);
         let (mut route, mut reader) = (Route::new(reduction), clip.reader()?);
         if frames.start > 0 {
             route.remember(0, &reader.read(0, Keep::No)?.planes);

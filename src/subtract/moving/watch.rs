@@ -1,55 +1,48 @@
-//! Shows a segment's sample to the lookout while it is being read.
+//! Looks in a segment's sample for signs that the camera moves, or has turned.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::background::reduction_for;
-use crate::image::Frame;
-use crate::motion::Lookout;
-use crate::subtract::Error;
+use crate::background::{FrameSample, reduction_for};
+use crate::motion::{Lookout, SceneMap};
+use crate::subtract::clip::Keep;
+use crate::subtract::{Clip, Error};
 
 /// Frames between two that are shown. Closer ones add cost, and tell no more.
 const GAPS: std::ops::RangeInclusive<usize> = 4..=12;
 /// The frames that are shown of a segment, within those gaps.
 const FRAMES: usize = 30;
 
-/// The default looks at nothing.
-#[derive(Default)]
-pub struct Watch {
-    /// Those that may still be shown.
+/// Whether there is reason to follow the camera through `frames`, of which `sample` is taken. The
+/// lookout may ask for a few others.
+pub fn suspects_motion(
+    clip: &Clip,
     frames: Range<usize>,
-    gap: usize,
-    lookout: Option<Lookout>,
+    sample: &FrameSample,
+) -> Result<bool, Error> {
+    let gap = (frames.len() / FRAMES).clamp(*GAPS.start(), *GAPS.end());
+    let (mut reader, mut due) = (clip.reader()?, frames.start);
+    let first = sample.frame(0).planes;
+    let mut lookout = Lookout::new(reduction_for(&first.format, &first.samples).0);
+    let indices = Vec::from_iter(sample.own_indices());
+    for (column, &index) in indices.iter().enumerate() {
+        if index < due {
+            continue;
+        }
+        lookout.see(&Arc::new(sample.frame(column)));
+        let next = indices.get(column + 1).copied().unwrap_or(frames.end);
+        while let Some(wish) = lookout.wish().filter(|&wish| wish < next) {
+            lookout.see(&reader.read(wish, Keep::Sampled)?);
+        }
+        due = lookout.wish().unwrap_or(index + gap);
+    }
+    Ok(lookout.suspects())
 }
 
-impl Watch {
-    pub fn new(frames: Range<usize>, is_on: bool) -> Self {
-        let gap = (frames.len() / FRAMES).clamp(*GAPS.start(), *GAPS.end());
-        Self { frames: if is_on { frames } else { 0..0 }, gap, lookout: None }
-    }
-
-    /// `read` gives a frame that the lookout asks for, if it comes before the sample's `next`.
-    pub fn see(
-        &mut self,
-        frame: &Arc<Frame>,
-        next: Option<usize>,
-        mut read: impl FnMut(usize) -> Result<Arc<Frame>, Error>,
-    ) -> Result<(), Error> {
-        if !self.frames.contains(&frame.index) {
-            return Ok(());
-        }
-        let new = || Lookout::new(reduction_for(&frame.planes.format, &frame.planes.samples).0);
-        let lookout = self.lookout.get_or_insert_with(new);
-        lookout.see(frame);
-        while let Some(wish) = lookout.wish().filter(|&wish| wish < next.unwrap_or(self.frames.end))
-        {
-            lookout.see(&read(wish)?);
-        }
-        self.frames.start = lookout.wish().unwrap_or(frame.index + self.gap);
-        Ok(())
-    }
-
-    pub fn suspects(&self) -> bool {
-        self.lookout.as_ref().is_some_and(Lookout::suspects)
-    }
+/// Where a still camera's `sample` lies in the first frame's scene, if the camera has turned since
+/// and still shows part of that view.
+pub fn turned_view(clip: &Clip, sample: &FrameSample) -> Result<Option<SceneMap>, Error> {
+    let first = &clip.reader()?.read(0, Keep::No)?.planes;
+    let (reduction, _) = reduction_for(&first.format, &first.samples);
+    Ok(reduction.turned_view(first, &sample.frame(sample.own_indices().len() / 2).planes))
 }

@@ -172,6 +172,15 @@ fn segments_of_a_patrol_share_the_first_frames_scene() {
 }
 
 #[test]
+fn a_still_segment_after_a_pan_keeps_its_place_in_the_scene() {
+    let scene = touring(180, &[(0, 90., 1.), (40, 140., 1.), (179, 140., 1.)], Vec::new());
+    let filmed = film(&scene);
+    let split = filmed.split("window=2.4s");
+    assert!(moving_frames(&split).iter().all(|&frame| frame < 70));
+    assert_within!(largest_drift(&scene, &split), ..1.5);
+}
+
+#[test]
 fn the_plate_is_a_panorama_of_the_empty_scene() {
     let scene = Scene { lights: vec![Light::drift(60, 0.9)], ..following() };
     let filmed = film(&scene);
