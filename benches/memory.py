@@ -70,15 +70,24 @@ def large_frames(backplate: str) -> bool:
     return all(cost.memory_mib < MOST_MEMORY_MIB for cost in costs)
 
 
-def ten_times_the_length(backplate: str) -> bool:
-    short, long = (measure(backplate, 640, 360, 10, seconds) for seconds in (360, 3600))
+def ten_times(backplate: str, width: int, height: int, fps: int, seconds: int) -> bool:
+    short, long = (measure(backplate, width, height, fps, n * seconds) for n in (1, 10))
     memory, taken = long.memory_mib / short.memory_mib, long.seconds / short.seconds
-    print(f"\nTen times the length: {memory:.2f}× the memory, {taken:.1f}× the time")
+    print(f"\nTen times the length: {memory:.2f}× the memory, {taken:.1f}× the time\n")
     return memory <= MOST_MEMORY_GROWTH and taken <= MOST_TIME_GROWTH
 
 
+def an_hour(backplate: str) -> bool:
+    return ten_times(backplate, 640, 360, 10, 360)
+
+
+def many_small_frames(backplate: str) -> bool:
+    """20,000 and 200,000, beside which the lists of frames count for most."""
+    return ten_times(backplate, 320, 240, 25, 800)
+
+
 def main() -> int:
-    parts = {"size": large_frames, "length": ten_times_the_length}
+    parts = {"size": large_frames, "length": an_hour, "frames": many_small_frames}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--backplate", default=str(ROOT / "target/release/backplate"))
     parser.add_argument("--only", choices=parts)

@@ -5,10 +5,7 @@ use super::homography::Homography;
 use super::locate::{Witnesses, agreement, anywhere, near, rim_stays};
 use super::picture::halved;
 use super::reduction::Reduction;
-use super::scene::SceneMap;
-use super::tiles::Tiles;
-use super::tuning::route::{PIXELS, RESTING_STEP, REUNION_SUPPORT, SURE_SUPPORT};
-use super::tuning::stretches::LEAST_CREEP;
+use super::tuning::route::{PIXELS, RESTING_STEP, SURE_SUPPORT};
 use crate::image::{Grid, Planes};
 
 /// They are a reduction's pictures, halved if those are large. Maps are still between the pictures.
@@ -25,18 +22,6 @@ impl Reduction {
 
     pub(super) fn between_thumbnails(&self, map: &Homography) -> Homography {
         map.scaled([1.0 / self.thumbnail_scale() as f64; 2])
-    }
-
-    /// Where `frame` lies in the scene of `first`, if the camera has surely turned between them.
-    pub fn turned_view(&self, first: &Planes, frame: &Planes) -> Option<SceneMap> {
-        if Tiles::of(self, first).are_in_place(&Tiles::of(self, frame)) {
-            return None;
-        }
-        let (template, first) = (Template::new(&self.thumbnail(frame))?, self.thumbnail(first));
-        let locate = |guess| self.locate(&template, &first, guess, REUNION_SUPPORT);
-        let (pose, _) = locate(Some(Homography::IDENTITY)).or_else(|| locate(None))?;
-        let size = self.extent();
-        (pose.travel(size) > LEAST_CREEP).then(|| self.scene_map(0, &pose, pose.focal(size)))
     }
 
     /// The map, if its support is at least `least`, and whether it is surely the camera's.
