@@ -61,3 +61,23 @@ pub(crate) fn prefetch_line(address: *const u8) {
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;
 }
+
+/// Rounds a value below 2²² in size. Unlike `as`, which saturates, this vectorises.
+#[inline(always)]
+pub(crate) fn round_small(value: f32) -> i32 {
+    // Adding 1.5 · 2²³ leaves the whole part in the low bits of the mantissa.
+    const SHIFT: f32 = 12_582_912.0;
+    (value + SHIFT).to_bits() as i32 - SHIFT.to_bits() as i32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quick_rounding_is_rounding() {
+        for value in [-7000.6, -0.4, 0.0, 0.6, 254.7, 65_535.2] {
+            assert_eq!(round_small(value), f32::round(value) as i32);
+        }
+    }
+}

@@ -8,9 +8,10 @@ use super::empty_scene::Observation;
 use super::ghosts::median_colour;
 use super::levels::{Levels, gain};
 use super::plate::Plate;
-use super::thumbnail::{Plane, cell_side, round_small};
+use super::thumbnail::{Plane, cell_side};
 use super::tuning::absorb::{FRAMES_AVERAGED, STEADY_SHARE};
 use crate::image::{Format, Grid, RleMask, Sample};
+use crate::simd::round_small;
 
 /// A cell in which something stood still for longer than the limit.
 pub struct StoppedCell {

@@ -3,6 +3,8 @@
 //! Two frames are in one state if a chain of frames links them, in which each has a good part of the
 //! picture in common with the next. An object leaves such a part, and dusk makes such a chain.
 
+use rayon::prelude::*;
+
 use super::appearance::Appearance;
 use super::levels::Levels;
 use super::tuning::states::{FEWEST_FRAMES, FRAMES_COMPARED, LEAST_ALIKE, MOST_STATES};
@@ -23,8 +25,8 @@ pub fn group_by_state<T: Sample>(
     frames: &[T],
     own: usize,
 ) -> Vec<Group> {
-    let frames = frames.chunks_exact(format.samples());
-    let all = Vec::from_iter(frames.map(|frame| Appearance::of(format, levels, frame)));
+    let frames = frames.par_chunks_exact(format.samples());
+    let all: Vec<_> = frames.map(|frame| Appearance::of(format, levels, frame)).collect();
     let are_alike = |a: &Appearance, b: &Appearance| a.likeness(b, noise) >= LEAST_ALIKE;
 
     let (mut groups, mut left) = (Vec::new(), Vec::from_iter(0..own));

@@ -1,5 +1,6 @@
 //! The unit in which differences are judged, so that one setting serves any depth and brightness.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::tuning::levels::{CONTRAST_LEVELS, PEDESTAL, PROBES_PER_FRAME};
@@ -22,14 +23,17 @@ impl Levels {
         let per_byte = if format.depth == Depth::Eight { 1.0 } else { 256.0 };
         let black = if format.full_range { 0.0 } else { 16.0 * per_byte };
 
-        let mut lumas: Vec<f32> = Vec::new();
-        let frames = frames.chunks_exact(format.samples());
+        let frames = frames.par_chunks_exact(format.samples());
         let stride = frames.len().div_ceil(128);
-        for (number, frame) in frames.step_by(stride).enumerate() {
+        let probes = frames.step_by(stride).enumerate().flat_map_iter(|(number, frame)| {
             let probes = scattered(format.pixels(), PROBES_PER_FRAME, number);
-            lumas.extend(probes.map(|position| -> f32 { frame[position].into() }));
-        }
-        let step = lumas.iter().fold(0, |step, &luma| gcd(step, (luma - lumas[0]).abs() as u32));
+            probes.map(|position| -> f32 { frame[position].into() })
+        });
+        let mut lumas: Vec<f32> = probes.collect();
+        let step = lumas.iter().fold(0, |step, &luma| match step {
+            1 => 1,
+            _ => gcd(step, (luma - lumas[0]).abs() as u32),
+        });
         // In a picture of a few flat tones, the common step is larger than the camera's.
         let step = if step == 0 { per_byte } else { (step as f32).min(per_byte * 257.0 / 256.0) };
         let (dark, bright) = (quantile(&mut lumas, 0.001), quantile(&mut lumas, 0.999));

@@ -55,5 +55,5 @@ pub use shadows::{cast_shadows, light_left};
 pub use state::{Estimate, UNSEEN_NOISE};
 pub use status::{FrameStatus, StateLog};
 pub use store::ModelFileError;
-pub use thumbnail::{Plane, cell_side, pixels_of, round_small};
+pub use thumbnail::{Plane, cell_side, pixels_of};
 pub use unobserved::plane_spans;

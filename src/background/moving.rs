@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
+use super::thumbnail::cell_grid;
 use super::unobserved::within_borders;
-use super::{
-    Estimate, FitSummary, FrameSample, FrameStatus, Levels, NOISE_STEPS_PER_LEVEL, cell_side,
-};
-use crate::image::{Bounds, Format, Grid, Planes, Sample, Samples};
+use super::{Estimate, FitSummary, FrameSample, FrameStatus, Levels, NOISE_STEPS_PER_LEVEL};
+use crate::image::{Bounds, Format, Planes, Sample, Samples};
 use crate::motion::{Reduction, SceneMap, Separation};
 use crate::rpca::Stop;
 
@@ -72,15 +71,13 @@ impl Estimate {
         scene: Option<SceneMap>,
         levels: Levels,
     ) -> Self {
-        let (format, side) = (frame.format, cell_side(&frame.format));
+        let format = frame.format;
         let (background, odds) = separation.map(|it| (it.background, it.odds)).unzip();
-        let energy =
-            Grid::filled(format.width.div_ceil(side), format.height.div_ceil(side), USUAL_RESIDUAL);
         Self {
             status: FrameStatus::moving(background.is_none()),
             background: background.unwrap_or_else(|| frame.clone()),
             noise: Arc::new(vec![(USUAL_RESIDUAL * NOISE_STEPS_PER_LEVEL) as u8; format.samples()]),
-            usual_energy: Arc::new(energy),
+            usual_energy: Arc::new(cell_grid(&format, USUAL_RESIDUAL)),
             levels,
             camera: Default::default(),
             shadow_depth: None,

@@ -6,10 +6,10 @@ use super::Levels;
 use super::levels::scattered;
 use super::paint::columns_of;
 use super::subspace::Subspace;
-use super::thumbnail::{Plane, cell_grid, cell_side, round_small};
+use super::thumbnail::{Plane, cell_grid, cell_side};
 use super::tuning::noise::{FRAMES_MEASURED, LARGEST_RESIDUAL, PRIOR_FRAMES};
 use crate::image::{Format, Grid, RleMask, Sample, quantile};
-use crate::simd::vectorised;
+use crate::simd::{round_small, vectorised};
 
 /// A noise map holds standard deviations as bytes, in these fractions of a grey level.
 pub const NOISE_STEPS_PER_LEVEL: f32 = 4.0;

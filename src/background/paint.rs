@@ -3,11 +3,11 @@
 use rayon::prelude::*;
 
 use super::levels::{Levels, gain};
-use super::thumbnail::{Plane, Thumbnail, cell_side, round_small};
+use super::thumbnail::{Plane, Thumbnail, cell_side};
 use super::tuning::absorb::CONTEXT_WEIGHT;
 use super::tuning::levels::PEDESTAL;
 use crate::image::{Format, RleMask, Run, Sample};
-use crate::simd::vectorised;
+use crate::simd::{round_small, vectorised};
 
 /// The columns of a plane that a run of cells covers.
 pub fn columns_of(run: &Run, side: usize, plane: &Plane) -> std::ops::Range<usize> {

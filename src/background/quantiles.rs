@@ -10,6 +10,8 @@ use crate::simd::vectorised;
 /// Marks a value that is left out of its cell's quantile.
 pub const ABSENT: i16 = i16::MAX;
 const LANES: usize = 128;
+/// Blocks of lanes that are read from a frame in a row, so that memory is streamed.
+const BLOCKS: usize = 8;
 
 /// For each cell of `like`, the value below which `share` of the frames' values lie.
 /// `values(frame, cells, row)` fills `row`, and every cell needs one frame that is not absent.
@@ -22,18 +24,23 @@ pub fn quantiles<T: Copy>(
     values: impl Fn(usize, Range<usize>, &mut [i16]) + Sync,
 ) -> Grid<i16> {
     let mut result = vec![0; like.values.len()];
-    let chunks = result.par_chunks_mut(LANES).enumerate();
+    let chunks = result.par_chunks_mut(BLOCKS * LANES).enumerate();
     chunks.for_each_init(
-        || vec![[ABSENT; LANES]; frames],
+        || vec![[ABSENT; LANES]; BLOCKS * frames],
         |rows, (chunk, result)| {
-            let cells = chunk * LANES..chunk * LANES + result.len();
             vectorised(
                 #[inline(always)]
                 || {
-                    for (frame, row) in rows.iter_mut().enumerate() {
-                        values(frame, cells.clone(), &mut row[..cells.len()]);
+                    for frame in 0..frames {
+                        for (block, cells) in result.chunks(LANES).enumerate() {
+                            let first = (chunk * BLOCKS + block) * LANES;
+                            let row = &mut rows[block * frames + frame][..cells.len()];
+                            values(frame, first..first + cells.len(), row);
+                        }
                     }
-                    result.copy_from_slice(&bisect(rows, share)[..cells.len()]);
+                    for (cells, rows) in result.chunks_mut(LANES).zip(rows.chunks(frames)) {
+                        cells.copy_from_slice(&bisect(rows, share)[..cells.len()]);
+                    }
                 },
             );
         },

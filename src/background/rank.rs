@@ -1,6 +1,7 @@
 //! Chooses the rank that follows a scene's light.
 
 use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
 
 use super::Levels;
 use super::thumbnail::Thumbnail;
@@ -34,7 +35,7 @@ pub fn light_components(format: &Format, frames: &[Thumbnail], levels: &Levels) 
         }
         DVector::from_vec(blocks)
     };
-    let some = frames.iter().step_by(frames.len().div_ceil(MAX_FRAMES));
+    let some = frames.par_iter().step_by(frames.len().div_ceil(MAX_FRAMES));
     let blocks = DMatrix::from_columns(&some.map(blocks_of).collect::<Vec<_>>());
 
     let eigen = (blocks.transpose() * &blocks).symmetric_eigen();
@@ -53,8 +54,8 @@ pub fn light_components(format: &Format, frames: &[Thumbnail], levels: &Levels) 
     };
     // With few frames, each further component would be one frame's own picture.
     order.truncate(largest_rank(format).min(blocks.ncols().div_ceil(4)));
-    order.truncate(order.iter().rposition(is_light).map_or(1, |last| last + 1));
+    order.truncate(order.par_iter().position_last(is_light).map_or(1, |last| last + 1));
     let patterns = &blocks * eigen.eigenvectors.select_columns(&order);
-    let weights = frames.iter().map(|frame| blocks_of(frame).tr_mul(&patterns));
+    let weights = frames.par_iter().map(|frame| blocks_of(frame).tr_mul(&patterns));
     DMatrix::from_rows(&weights.collect::<Vec<_>>()).cast()
 }

@@ -13,7 +13,7 @@ use super::project::Projector;
 use super::status::FrameStatus;
 use super::subspace::{Projection, Subspace, render};
 use super::swaying::Sway;
-use super::thumbnail::{Plane, cell_side, round_small};
+use super::thumbnail::{Plane, cell_side};
 use super::tuning::blank::BLANK_CONTRAST;
 use super::tuning::noise::UNSEEN_LEVELS;
 use super::tuning::projection::{CHROMA_PROBES, LUMA_PROBES};
@@ -22,7 +22,7 @@ use super::unobserved::{match_highlights, outside, spans, within_borders};
 use super::warp::warp;
 use crate::image::{Bounds, Depth, Format, Frame, Grid, Planes, Sample, Samples};
 use crate::motion::SceneMap;
-use crate::simd::vectorised;
+use crate::simd::{round_small, vectorised};
 
 /// The noise of pixels that a shake brings into view.
 pub const UNSEEN_NOISE: u8 = (UNSEEN_LEVELS * NOISE_STEPS_PER_LEVEL) as u8;

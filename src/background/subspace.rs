@@ -1,8 +1,8 @@
 //! The low-rank part of a background model.
 
-use super::thumbnail::{Plane, round_small};
+use super::thumbnail::Plane;
 use crate::image::{Format, Sample};
-use crate::simd::vectorised;
+use crate::simd::{round_small, vectorised};
 
 /// The coefficients and the offset of each plane.
 pub type Projection = Vec<(Vec<f32>, f32)>;

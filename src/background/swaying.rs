@@ -7,13 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::empty_scene::Observation;
 use super::levels::Levels;
-use super::thumbnail::{Plane, Thumbnail, pixels_of, round_small};
+use super::thumbnail::{Plane, Thumbnail, pixels_of};
 use super::tuning::swaying::{
     FEWEST_RETURNS, FILLED_SHARE, MARGIN, OTHER_SIDE, PEAK_OVER_CELL, PRESENT_SHARE,
     SHORTEST_PIECE, SHORTEST_SHARE, SPANNED_SHARE, WIDEST_SHARE,
 };
 use super::unobserved::plane_spans;
 use crate::image::{Bounds, Format, Grid, RleMask, Run, Sample, quantile};
+use crate::simd::round_small;
 
 /// The area that one such thing sweeps, and the residuals that it leaves there. An object still shows
 /// in the area if it differs in another way.

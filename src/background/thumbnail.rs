@@ -3,7 +3,7 @@
 use super::Levels;
 use super::tuning::sampling::MAX_CELLS;
 use crate::image::{Bounds, Format, Grid, RleMask, Run, Sample};
-use crate::simd::vectorised;
+use crate::simd::{round_small, vectorised};
 
 /// The side of a thumbnail's cell in pixels. It is even, so that chroma divides the same way.
 pub fn cell_side(format: &Format) -> usize {
@@ -188,14 +188,6 @@ pub fn to_level(level: f32) -> i16 {
     round_small(level.clamp(-8000.0, 8000.0)) as i16
 }
 
-/// Rounds a value below 2²² in size. Unlike `as`, which saturates, this vectorises.
-#[inline(always)]
-pub fn round_small(value: f32) -> i32 {
-    // Adding 1.5 · 2²³ leaves the whole part in the low bits of the mantissa.
-    const SHIFT: f32 = 12_582_912.0;
-    (value + SHIFT).to_bits() as i32 - SHIFT.to_bits() as i32
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -214,13 +206,6 @@ mod tests {
                 let mean = (0..side * side).map(value).sum::<f32>() / (side * side) as f32;
                 assert!((level - (mean - 16.0) * 2.0).abs() < 1e-3);
             }
-        }
-    }
-
-    #[test]
-    fn quick_rounding_is_rounding() {
-        for value in [-7000.6, -0.4, 0.0, 0.6, 254.7, 65_535.2] {
-            assert_eq!(round_small(value), f32::round(value) as i32);
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Moves a picture by a small affine motion.
 
 use super::align::Motion;
-use super::thumbnail::{Plane, cell_side, round_small};
+use super::thumbnail::{Plane, cell_side};
 use crate::image::{Format, Sample};
-use crate::simd::vectorised;
+use crate::simd::{round_small, vectorised};
 
 /// Pixels that share one shift. A shake turns the picture too little for the steps to show.
 const SPAN: usize = 16;

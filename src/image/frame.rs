@@ -119,6 +119,22 @@ pub enum Samples {
     U16(Vec<u16>),
 }
 
+impl Samples {
+    pub fn as_bytes(&self) -> &[u8] {
+        match self {
+            Self::U8(samples) => samples,
+            Self::U16(samples) => bytemuck::cast_slice(samples),
+        }
+    }
+
+    pub fn as_bytes_mut(&mut self) -> &mut [u8] {
+        match self {
+            Self::U8(samples) => samples,
+            Self::U16(samples) => bytemuck::cast_slice_mut(samples),
+        }
+    }
+}
+
 /// One picture, its planes end to end: a column of the data matrix.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Planes {

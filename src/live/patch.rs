@@ -1,8 +1,9 @@
 //! Copies part of one picture into another.
 
 use super::tuning::vetting::{MARGIN, PROBES, REACH};
-use crate::background::{Plane, plane_spans, round_small};
+use crate::background::{Plane, plane_spans};
 use crate::image::{Bounds, Format, Planes, RleMask, Sample, Samples, quantile};
+use crate::simd::round_small;
 
 /// That of the plane's sample nearest to a pixel.
 pub fn position(plane: &Plane, (x, y): (i32, i32)) -> usize {

@@ -19,10 +19,7 @@ pub fn foreground<T: Sample>(
     let least = settings.threshold.map_or(0.0, |it| ODDS_PER_FOLD * (it / USUAL_THRESHOLD).ln());
     let mut found = RleMask::select(odds, |odds| odds > least);
     if settings.polarity != Polarity::Both {
-        found = found.filtered(|x, y| {
-            let pixel = difference.at(x, y);
-            settings.polarity.admits(pixel.seen[0] - pixel.empty[0])
-        });
+        found = found.filtered(|x, y| settings.polarity.admits(difference.at(x, y).lighter_by()));
     }
     if !settings.cleanup {
         return found;

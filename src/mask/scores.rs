@@ -9,9 +9,9 @@ use std::ops::Range;
 use super::Polarity;
 use super::difference::{Difference, Tolerance};
 use super::tuning::decide::TOLERATED;
-use crate::background::{NOISE_STEPS_PER_LEVEL, Plane, round_small};
+use crate::background::{NOISE_STEPS_PER_LEVEL, Plane};
 use crate::image::{Grid, RleMask, Run, Sample};
-use crate::simd::vectorised;
+use crate::simd::{round_small, vectorised};
 
 /// A tile's pixels, across and down. Both are even, so that chroma divides the same way.
 const WIDTH: usize = 32;
@@ -207,8 +207,7 @@ impl Scale {
                 }
             }
         }
-        // A threshold of zero leaves 0 / 0 in a tile that matches.
-        squares.map(|square: f32| square.sqrt().min(f32::MAX))
+        squares.map(f32::sqrt)
     }
 
     #[inline(always)]
@@ -235,6 +234,7 @@ impl Scale {
             let mut scores = [0; WIDTH];
             for at in 0..WIDTH {
                 let length = (lumas[at] * lumas[at] + chroma.as_flattened()[at]).sqrt();
+                // `min` would also handle NaN, which takes longer.
                 let length = if length < 255.0 { length } else { 255.0 };
                 scores[at] = round_small(length) as u8;
             }

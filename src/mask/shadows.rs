@@ -20,7 +20,7 @@ pub fn remove<T: Sample>(blob: &RleMask, difference: &Difference<T>) -> RleMask 
     let faint = SOFT_CONTRAST * quantile(&mut probes.map(contrast).collect::<Vec<_>>(), 0.75);
     blob.filtered(|x, y| {
         let pixel = difference.at(x, y);
-        (pixel.seen[0] - pixel.empty[0]).abs() >= faint
+        pixel.lighter_by().abs() >= faint
             || left_in(&pixel).is_none_or(|left| (left - 1.0).abs() >= SOFT_CHANGE)
     })
 }

@@ -30,19 +30,19 @@ pub fn agreement(registration: &Registration) -> f32 {
 /// For each patch that both pictures show: its centre, and whether it clearly fits better if the
 /// camera moved or if it did not. Faint patches count too, as a bare floor has more of them than the
 /// animals on it have strong ones.
-pub struct Witnesses(Vec<([f32; 2], Option<bool>)>);
+pub struct Verdicts(Vec<([f32; 2], Option<bool>)>);
 
-impl Witnesses {
+impl Verdicts {
     pub fn of(template: &Template, other: &Grid<f32>, found: &Registration) -> Self {
         let (flow, map) = (&found.flow, found.map());
-        let witness = |patch: usize| {
+        let verdict = |patch: usize| {
             let miss = |shift| template.miss(other, flow.corner(patch), shift) + FAINTEST_MISS;
             let (moved, stayed) = (miss(shift_at(&map, flow.centre(patch))), miss([0.0; 2]));
             let is_clear = moved.max(stayed) > CLEAR_RATIO * moved.min(stayed);
             (flow.centre(patch), is_clear.then_some(moved < stayed))
         };
         let is_shown = |&patch: &usize| is_shown(&map, flow.centre(patch), size_of(other));
-        Self((0..flow.matches.values.len()).filter(is_shown).map(witness).collect())
+        Self((0..flow.matches.values.len()).filter(is_shown).map(verdict).collect())
     }
 
     /// The share of them that say that it `moved`, or that it stayed.
@@ -77,8 +77,8 @@ pub fn anywhere(template: &Template, other: &Grid<f32>, least: f32) -> Option<Re
 
 /// Whether part of the rim follows the guess, though most of the picture does not. That is scenery
 /// beside a large object. In the middle, it might be an object that the camera follows.
-pub fn rim_stays(found: &Registration, witnesses: &Witnesses) -> bool {
-    if witnesses.share(false) < LARGEST_CAPTION {
+pub fn rim_stays(found: &Registration, verdicts: &Verdicts) -> bool {
+    if verdicts.share(false) < LARGEST_CAPTION {
         return false;
     }
     let dissents = |vote: &&Vote| {
@@ -86,7 +86,7 @@ pub fn rim_stays(found: &Registration, witnesses: &Witnesses) -> bool {
             && vote.agreement(shift_at(&found.correction, vote.at), TOLERANCE) == 0.0
     };
     let dissent = Vec::from_iter(found.votes.iter().filter(dissents).copied());
-    support(&Homography::IDENTITY, &dissent, TOLERANCE / 2.0) > MOST_DISSENT * found.electorate
+    support(&Homography::IDENTITY, &dissent, TOLERANCE / 2.0) > MOST_DISSENT * found.textured_weight
 }
 
 /// Tries every whole shift between tiny copies, and takes the most significant correlation.

@@ -5,16 +5,18 @@ use std::sync::Arc;
 
 use super::flow::Template;
 use super::homography::Homography;
-use super::locate::{Witnesses, anywhere, near, rim_stays};
+use super::locate::{Verdicts, anywhere, near, rim_stays};
 use super::picture::size_of;
 use super::reduction::Reduction;
+use super::scene::SceneMap;
 use super::tiles::Tiles;
 use super::travel::Travel;
 use super::tuning::lookout::{
     CLOSE_GAP, FAST_STEP, LEAST_COVER, LEAST_SUPPORT, MOST_ASKINGS, MOST_WISHES, PIXELS,
     SHORTEST_STEP, UNCHANGED_LEVELS, UNCHANGED_SHARE,
 };
-use crate::image::{Frame, Grid};
+use super::tuning::stretches::LEAST_CREEP;
+use crate::image::{Frame, Grid, Planes};
 
 #[derive(Debug, Clone)]
 pub struct Lookout {
@@ -110,6 +112,19 @@ impl Lookout {
     }
 }
 
+/// Where `later` lies in the scene of `first`, if the camera has surely turned between them.
+pub fn turned(reduction: Reduction, first: &Planes, later: &Planes) -> Option<SceneMap> {
+    let [before, after] = [first, later].map(|it| reduction.thumbnail(it));
+    if Tiles::of(&reduction, first).are_in_place(&Tiles::of(&reduction, later))
+        || is_mostly_unchanged(&before, &after)
+    {
+        return None;
+    }
+    let (scale, size) = (reduction.thumbnail_scale() as f64, reduction.extent());
+    let pose = step(&Template::new(&after)?, &before, true)?.scaled([scale; 2]);
+    (pose.travel(size) > LEAST_CREEP).then(|| reduction.scene_map(0, &pose, pose.focal(size)))
+}
+
 /// A plain floor has no tile to show that it is in place, and a warp can fit the few animals on it.
 fn is_mostly_unchanged(before: &Grid<f32>, after: &Grid<f32>) -> bool {
     let pairs = before.values.iter().zip(&after.values);
@@ -124,12 +139,12 @@ fn step(template: &Template, before: &Grid<f32>, is_distant: bool) -> Option<Hom
         found => found,
     };
     let found = found?;
-    let witnesses = Witnesses::of(template, before, &found);
-    if rim_stays(&found, &witnesses) && found.guess == rest {
+    let verdicts = Verdicts::of(template, before, &found);
+    if rim_stays(&found, &verdicts) && found.guess == rest {
         return Some(rest);
     }
-    let moved = witnesses.share(true) > LEAST_COVER.max(2.0 * witnesses.share(false))
-        && witnesses.on_both_sides() > LEAST_COVER;
+    let moved = verdicts.share(true) > LEAST_COVER.max(2.0 * verdicts.share(false))
+        && verdicts.on_both_sides() > LEAST_COVER;
     // A faint scene may yet tell once the step has grown. A long one that it does not is an object's.
     let is_short = found.map().travel(size_of(before)) < FAST_STEP;
     if moved { Some(found.map()) } else { is_short.then_some(rest) }

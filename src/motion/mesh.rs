@@ -4,9 +4,9 @@ use pulp::Simd;
 
 use super::homography::{Homography, Point};
 use super::lanes::Lanes;
-use super::picture::{Picture, rounded};
+use super::picture::Picture;
 use crate::image::Grid;
-use crate::simd::vectorised;
+use crate::simd::{round_small, vectorised};
 
 /// Pixels between nodes. Perspective is linear over so short a way.
 const STEP: usize = 16;
@@ -78,7 +78,7 @@ impl Mesh {
                 let share = at as f32 / STEP as f32;
                 let (x, y) = (x + right * share, y + below * share);
                 let (inner_x, inner_y) = (within(x, last_x), within(y, last_y));
-                let (left, top) = (rounded(inner_x - 0.5), rounded(inner_y - 0.5));
+                let (left, top) = (round_small(inner_x - 0.5), round_small(inner_y - 0.5));
                 corners[at] = (top * source.width as i32 + left) as u32;
                 (across[at], down[at]) = (inner_x - left as f32, inner_y - top as f32);
                 shown[at] = if (x - inner_x).abs() + (y - inner_y).abs() < 0.5 { 1.0 } else { 0.0 };

@@ -11,7 +11,6 @@
 //! | do the same live, from past frames only | `follower` |
 
 mod backdrop;
-mod ballots;
 mod bend;
 mod choice;
 mod flow;
@@ -42,10 +41,11 @@ mod thumbnails;
 mod tiles;
 mod travel;
 mod tuning;
+mod vote_blocks;
 
 pub use choice::REACH;
 pub use follower::Follower;
-pub use lookout::Lookout;
+pub use lookout::{Lookout, turned};
 pub use panorama::{Canvas, Panorama};
 pub use picture::Picture;
 pub use reduction::Reduction;

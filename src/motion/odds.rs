@@ -4,7 +4,7 @@
 //! is not registered. Flow fills objects, but spills past them. Colours settle what is between.
 
 use super::backdrop::Backdrop;
-use super::picture::{enlarged, halved, rounded};
+use super::picture::{enlarged, halved};
 use super::smooth::Smoother;
 use super::tuning::odds::{
     BLUR, BLUR_SHARE, CHROMA_WEIGHT, COLOUR_REACH, COLOUR_WEIGHT, EDGE_SHARE, FRINGE, LEAST_EXCESS,
@@ -13,7 +13,7 @@ use super::tuning::odds::{
     SHADE_DETAIL, SLOPE, SMALLEST_OBJECT, SOFT_FACTOR,
 };
 use crate::image::{Bounds, Grid, RleMask};
-use crate::simd::vectorised;
+use crate::simd::{round_small, vectorised};
 
 /// Levels added to both sides of a ratio of light, which would be noise near black.
 const PEDESTAL: f32 = 8.0;
@@ -148,7 +148,7 @@ impl Evidence<'_> {
         let Grid { width, height, .. } = odds;
         let bin = |at: usize| {
             let step = |channel: usize, size: f32, first: i32| {
-                (rounded(self.frame[channel].values[at] / size) + first).clamp(0, 15) as usize
+                (round_small(self.frame[channel].values[at] / size) + first).clamp(0, 15) as usize
             };
             (step(0, 16.0, 0) * 16 + step(1, 5.0, 8)) * 16 + step(2, 5.0, 8)
         };

@@ -71,10 +71,3 @@ pub fn enlarged(cells: &Grid<f32>, first: [f32; 2], step: f32, size: (usize, usi
     );
     Grid { width: size.0, height: size.1, values }
 }
-
-/// Rounds a value below 2²² in size. Unlike `as`, which saturates, this vectorises.
-#[inline(always)]
-pub fn rounded(value: f32) -> i32 {
-    const SHIFT: f32 = 12_582_912.0;
-    (value + SHIFT).to_bits() as i32 - SHIFT.to_bits() as i32
-}

@@ -1,12 +1,12 @@
 //! From a recording's frames to the pictures on which motion is measured, and back.
 
 use super::homography::{Homography, Point};
-use super::picture::{Picture, STEPS, enlarged, rounded};
+use super::picture::{Picture, STEPS, enlarged};
 use super::scene::SceneMap;
 use super::tuning::reduction::{MARGIN, MOST_PIXELS};
 use super::tuning::route::LONGEST_FOCAL;
 use crate::image::{Bounds, Depth, Format, Grid, Planes, Sample, Samples};
-use crate::simd::vectorised;
+use crate::simd::{round_small, vectorised};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Reduction {
@@ -74,7 +74,7 @@ impl Reduction {
         for channel in 0..self.channels() {
             for (pixel, level) in picture.values.iter_mut().zip(self.channel(frame, channel).values)
             {
-                pixel[channel] = rounded((level * STEPS).clamp(-16_000.0, 16_000.0)) as i16;
+                pixel[channel] = round_small((level * STEPS).clamp(-16_000.0, 16_000.0)) as i16;
             }
         }
         picture
@@ -188,7 +188,7 @@ impl Reduction {
     fn samples<T: Sample>(&self, channels: &[Grid<f32>]) -> Vec<T> {
         let mut samples = Vec::new();
         for (levels, zero) in channels.iter().zip(self.zeros).take(self.channels()) {
-            let sample = |level: &f32| rounded((level * self.unit + zero).clamp(0.0, T::MAX));
+            let sample = |level: &f32| round_small((level * self.unit + zero).clamp(0.0, T::MAX));
             samples.extend(levels.values.iter().map(|level| T::truncate(sample(level) as u32)));
         }
         samples

@@ -2,7 +2,6 @@
 
 use nalgebra::{Matrix3, SMatrix, SVector, Vector3};
 
-use super::ballots::Ballots;
 use super::flow::{Flow, Template};
 use super::homography::{Homography, Point};
 use super::mesh::Mesh;
@@ -12,6 +11,7 @@ use super::tuning::register::{
     CENTRE_WEIGHT, FEWEST_PATCHES, HALF_TEXTURE, HYPOTHESES, LARGEST_MISS, PERSPECTIVE_DAMPING,
     REFINEMENTS, TOLERANCE, VOTERS,
 };
+use super::vote_blocks::VoteBlocks;
 use crate::image::Grid;
 
 /// A patch that was found in the other picture.
@@ -45,7 +45,7 @@ pub struct Registration {
     /// What the guess lacked.
     pub correction: Homography,
     /// The weight of all patches that had the texture to vote, found or not.
-    pub electorate: f32,
+    pub textured_weight: f32,
 }
 
 impl Registration {
@@ -59,13 +59,13 @@ impl Registration {
         let (luma, size) = (template.luma(), size_of(template.luma()));
         let warped = Mesh::flat((luma.width, luma.height), &guess).warp(other);
         let flow = template.flow(&warped, stride);
-        let (votes, electorate) = votes(&flow, &guess, size);
+        let (votes, textured_weight) = votes(&flow, &guess, size);
         if votes.len() < FEWEST_PATCHES {
             return None;
         }
         let voters = Vec::from_iter(votes.iter().copied().step_by(votes.len().div_ceil(VOTERS)));
         let correction = refined(most_supported(&voters), &voters, size)?;
-        Some(Self { guess, warped, flow, votes, correction, electorate })
+        Some(Self { guess, warped, flow, votes, correction, textured_weight })
     }
 
     /// From the template to the other picture.
@@ -81,7 +81,7 @@ impl Registration {
 
     /// The share of the textured patches that follow the homography within `tolerance`.
     pub fn support(&self, tolerance: f32) -> f32 {
-        support(&self.correction, &self.votes, tolerance) / self.electorate
+        support(&self.correction, &self.votes, tolerance) / self.textured_weight
     }
 }
 
@@ -95,7 +95,7 @@ pub fn is_shown(map: &Homography, point: [f32; 2], size: Point) -> bool {
 
 /// A followed object tends to be in the middle, so the rim has more say.
 fn votes(flow: &Flow, guess: &Homography, size: Point) -> (Vec<Vote>, f32) {
-    let (mut votes, mut electorate) = (Vec::new(), 0.0);
+    let (mut votes, mut textured_weight) = (Vec::new(), 0.0);
     for (patch, found) in flow.matches.values.iter().enumerate() {
         let at = flow.centre(patch);
         if found.texture.strength() < HALF_TEXTURE / 2.0 || !is_shown(guess, at, size) {
@@ -104,12 +104,12 @@ fn votes(flow: &Flow, guess: &Homography, size: Point) -> (Vec<Vote>, f32) {
         let texture = found.texture.saturated(HALF_TEXTURE + found.miss / 4.0);
         let place = CENTRE_WEIGHT + (1.0 - CENTRE_WEIGHT) * outwards(at, size);
         let weight = place * found.texture.saturated(HALF_TEXTURE).strength();
-        electorate += weight;
+        textured_weight += weight;
         if found.miss < LARGEST_MISS * found.contrast {
             votes.push(Vote { at, shift: found.shift, texture, weight });
         }
     }
-    (votes, electorate)
+    (votes, textured_weight)
 }
 
 /// 0 in the middle of a picture, and 1 on its edges.
@@ -141,8 +141,8 @@ fn most_supported(votes: &[Vote]) -> Homography {
         Homography::new(points(1.0) * points(0.0).try_inverse()?)
     };
     let hypotheses = (1..=HYPOTHESES).filter_map(through).chain([Homography::IDENTITY]);
-    let ballots = Ballots::of(votes);
-    let scored = hypotheses.map(|map| (ballots.support(&map, 2.0 * TOLERANCE), map));
+    let blocks = VoteBlocks::of(votes);
+    let scored = hypotheses.map(|map| (blocks.support(&map, 2.0 * TOLERANCE), map));
     scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(Homography::IDENTITY, |(_, map)| map)
 }
 

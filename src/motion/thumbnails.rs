@@ -2,7 +2,7 @@
 
 use super::flow::Template;
 use super::homography::Homography;
-use super::locate::{Witnesses, agreement, anywhere, near, rim_stays};
+use super::locate::{Verdicts, agreement, anywhere, near, rim_stays};
 use super::picture::halved;
 use super::reduction::Reduction;
 use super::tuning::route::{PIXELS, RESTING_STEP, SURE_SUPPORT};
@@ -39,8 +39,8 @@ impl Reduction {
         };
         // An object that crosses must not drag a resting camera along.
         let stayed = || {
-            let witnesses = Witnesses::of(template, other, &found);
-            witnesses.share(false) > witnesses.share(true) || rim_stays(&found, &witnesses)
+            let verdicts = Verdicts::of(template, other, &found);
+            verdicts.share(false) > verdicts.share(true) || rim_stays(&found, &verdicts)
         };
         let rests = guess.is_some_and(|it| it.travel(self.extent()) < RESTING_STEP) && stayed();
         let map = if rests { Homography::IDENTITY } else { found.map() };

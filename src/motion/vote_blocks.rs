@@ -7,9 +7,9 @@ use crate::simd::vectorised;
 const LANES: usize = 16;
 
 /// Each field of `LANES` votes: their places, shifts, textures and weights. Padding has no weight.
-pub struct Ballots(Vec<[[f32; LANES]; 8]>);
+pub struct VoteBlocks(Vec<[[f32; LANES]; 8]>);
 
-impl Ballots {
+impl VoteBlocks {
     pub fn of(votes: &[Vote]) -> Self {
         let mut blocks = vec![[[0.0; LANES]; 8]; votes.len().div_ceil(LANES)];
         for (number, vote) in votes.iter().enumerate() {
@@ -73,6 +73,6 @@ mod tests {
         let map = Homography::new(map).unwrap();
         let expected = support(&map, &votes, 1.0);
         assert!((10.0..100.0).contains(&expected));
-        assert!((Ballots::of(&votes).support(&map, 1.0) - expected).abs() < 1e-2);
+        assert!((VoteBlocks::of(&votes).support(&map, 1.0) - expected).abs() < 1e-2);
     }
 }

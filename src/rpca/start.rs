@@ -56,7 +56,10 @@ impl Start {
             return Ok(Self { factors: Factors { left, right }, left_gram, cleaned_norm: norm });
         }
         // A step from X = 0 forms L = C B in the fastest of the passes.
-        let zeros = |len: usize| Dense::from_vec(len, rank, vec![0.0; len * rank]);
+        let zeros = |len: usize| {
+            // Written now: a page that is read first is mapped twice, which stops all threads.
+            Dense::from_vec(len, rank, rayon::iter::repeat_n(0.0, len * rank).collect())
+        };
         let mut factors = Factors { left: zeros(rows), right: zeros(columns) };
         let moved = descend(data, filter, &mut factors, &b, None);
         factors.right = right;

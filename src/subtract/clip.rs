@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::Error;
 use super::settings::{Position, Settings};
+use super::tape::{Entry, Tape};
 use crate::background::Model;
 use crate::image::{Format, Frame};
 use crate::media::{MediaError, ReadOptions, Reader, Source};
@@ -21,6 +22,8 @@ pub enum Keep {
     No,
     Seen,
     Sampled,
+    /// For a pass that follows.
+    Taped,
 }
 
 /// Clones share the index and the kept frames.
@@ -74,7 +77,7 @@ impl Clip {
     }
 
     pub fn reader(&self) -> Result<ClipReader, Error> {
-        Ok(ClipReader { reader: self.source.reader(self.exact)?, clip: self.clone() })
+        Ok(ClipReader { reader: self.source.reader(self.exact)?, clip: self.clone(), last: None })
     }
 
     /// The bytes that kept frames may take. It starts at zero.
@@ -82,6 +85,11 @@ impl Clip {
         let mut cache = self.cache();
         cache.budget = bytes;
         cache.shrink();
+    }
+
+    /// The bytes that [`Keep::Taped`] frames may take. It starts at zero.
+    pub(super) fn set_tape_budget(&self, bytes: u64) {
+        self.cache().tape = Tape::with_room(bytes);
     }
 
     pub fn kept(&self, index: usize) -> Option<Arc<Frame>> {
@@ -134,6 +142,8 @@ pub fn load_model(path: &Path) -> Result<Model, Error> {
 pub struct ClipReader {
     pub clip: Clip,
     reader: Reader,
+    /// The latest frame that went to the tape or came from it.
+    last: Option<Arc<Frame>>,
 }
 
 impl ClipReader {
@@ -154,13 +164,25 @@ impl ClipReader {
             }
             return Ok(frame);
         }
+        let replay = self.clip.cache().tape.replay(index, self.last.as_ref());
+        if let Some(replay) = replay {
+            return Ok(Arc::clone(self.last.insert(replay.run())));
+        }
         let frame = self.reader.read(index).map(Arc::new).map_err(Error::from);
         match &frame {
+            Ok(frame) if keep == Keep::Taped => self.record(frame),
             Ok(frame) => self.clip.cache().insert(frame, keep),
             Err(error) if error.is_reindexed() => self.clip.forget_frames(),
             Err(_) => {}
         }
         frame
+    }
+
+    fn record(&mut self, frame: &Arc<Frame>) {
+        if !self.clip.cache().tape.is_full() {
+            let entry = Entry::of(frame, self.last.replace(Arc::clone(frame)).as_deref());
+            self.clip.cache().tape.insert(frame.index, entry);
+        }
     }
 }
 
@@ -177,6 +199,7 @@ struct Cache {
     sampled: VecDeque<usize>,
     bytes: u64,
     budget: u64,
+    tape: Tape,
 }
 
 impl Cache {

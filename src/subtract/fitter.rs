@@ -49,8 +49,8 @@ pub struct Fitter {
     /// scrub among.
     pub models_kept: usize,
     pub(super) settings: FitSettings,
-    /// Whether to keep every frame while sampling, so that the clip is decoded only once.
-    keeps_all: bool,
+    /// How every frame is kept while sampling, so that the clip is decoded only once.
+    keeps_all: Keep,
     keeps_context: bool,
     /// Locked during a fit, as the memory budget has room for one at a time.
     context: Mutex<Context>,
@@ -111,18 +111,16 @@ pub fn warn_of_other_depth(
     Ok(())
 }
 
-/// Whether all frames fit `spare` bytes, and are worth it: for seeking, or to spare a slow decode.
-fn is_worth_keeping(clip: &Clip, frames: usize, spare: u64, usage: Use) -> Result<bool, Error> {
-    /// Video that is compressed by more than this ratio decodes as fast as memory is claimed.
-    const QUICK_COMPRESSION: u64 = 100;
-    if clip.source().is_supplied() {
-        return Ok(false);
-    }
-    let decoded = frames as u64 * bytes_of(&*clip.reader()?.read(0, Keep::No)?);
-    let is_quick =
-        |file: std::fs::Metadata| file.is_file() && file.len() * QUICK_COMPRESSION < decoded;
-    let is_needless = usage == Use::OnePass && clip.source().path().metadata().is_ok_and(is_quick);
-    Ok(decoded <= spare && !is_needless)
+/// How to keep all frames while sampling, within `spare` bytes: a pass plays them back in order,
+/// and the window seeks among them.
+fn way_to_keep_all(clip: &Clip, frames: usize, spare: u64, usage: Use) -> Result<Keep, Error> {
+    let decoded = || Ok::<_, Error>(frames as u64 * bytes_of(&*clip.reader()?.read(0, Keep::No)?));
+    Ok(match usage {
+        _ if clip.source().is_supplied() => Keep::No,
+        Use::OnePass => Keep::Taped,
+        Use::Interactive if decoded()? <= spare => Keep::Seen,
+        Use::Interactive => Keep::No,
+    })
 }
 
 /// What the cache needs to hold a segment's whole sample.
@@ -168,16 +166,20 @@ impl Fitter {
 
         let is_whole =
             !is_frozen && plan.segments == 1 && settings.start.or(settings.end).is_none();
-        let keeps_all = is_whole
-            && plan.decoded_share() > 0.5
-            && is_worth_keeping(&clip, timeline.len(), spare, usage)?;
+        let keeps_all = match is_whole && plan.decoded_share() > 0.5 {
+            true => way_to_keep_all(&clip, timeline.len(), spare, usage)?,
+            false => Keep::No,
+        };
         let is_interactive = usage == Use::Interactive;
         // A dense solver can take the whole budget, and the next solver wants the same frames.
         let spare = match is_interactive && budget::shrinks_to_fit(fit) {
             true => spare.max(sample_bytes(input, &plan)?.min(settings.memory / 2)),
             false => spare,
         };
-        input.set_cache_budget(if keeps_all || is_interactive { spare } else { 0 });
+        input.set_cache_budget(if is_interactive { spare } else { 0 });
+        if keeps_all == Keep::Taped {
+            input.set_tape_budget(spare);
+        }
         Ok(Self {
             clip,
             plan,
@@ -261,13 +263,14 @@ impl Fitter {
         let mut sample = FrameSample::new(*self.clip.format(), own.len(), context.len());
         let columns: HashMap<usize, usize> = own.iter().chain(context).copied().zip(0..).collect();
         let mut wanted = BTreeMap::new();
-        if self.keeps_all {
-            wanted.extend(frames.map(|index| (index, Keep::Seen)));
+        if self.keeps_all != Keep::No {
+            wanted.extend(frames.map(|index| (index, self.keeps_all)));
         }
+        let keep = if self.keeps_all == Keep::Taped { Keep::Taped } else { Keep::Sampled };
         for (&index, &column) in &columns {
             match kept.get(&index) {
                 Some(frame) => sample.set(column, frame),
-                None => _ = wanted.insert(index, Keep::Sampled),
+                None => _ = wanted.insert(index, keep),
             }
         }
         read_scattered(&self.clip, &Vec::from_iter(wanted), monitor, |frame| {

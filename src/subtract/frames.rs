@@ -53,10 +53,10 @@ impl Backgrounds {
     ) -> Result<StageTimes, Error> {
         let threads = rayon::current_num_threads();
         let first = range.clone().next().unwrap_or(0);
-        // A batch holds the models of all its frames, so those that lie far apart come in fewer.
+        // Two batches hold the models of all their frames, so those that lie far apart come in fewer.
         let step = range.clone().nth(1).map_or(1, |second| second - first);
         let batch_size =
-            (BATCH_BYTES / self.clip().format().bytes()).min(8 * threads / step).max(2);
+            (BATCH_BYTES / self.clip().format().bytes()).min(8 * threads / (2 * step - 1)).max(2);
         let process = |(frame, background): (Arc<Frame>, ModelBlend)| {
             let started = Instant::now();
             let estimate = background.estimate(&frame);

@@ -20,6 +20,7 @@ mod recording;
 mod sampler;
 pub mod settings;
 mod survey;
+mod tape;
 #[cfg(test)]
 mod tests;
 

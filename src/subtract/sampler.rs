@@ -14,6 +14,8 @@ use crate::progress::Monitor;
 
 /// Each holds its own reference frames. Further threads work within them.
 const MOST_DECODERS: usize = 4;
+/// Each also lists all frames, in about 45 bytes a frame. Together they list at most so many.
+const MOST_LISTED_FRAMES: usize = 100_000;
 
 /// Gives the `wanted` frames, whose indices rise, to `take` in any order.
 pub fn read_scattered(
@@ -24,12 +26,13 @@ pub fn read_scattered(
 ) -> Result<(), Error> {
     let (timeline, threads) = (clip.source().timeline(monitor)?, rayon::current_num_threads());
     let decoders = if clip.source().is_supplied() { 1 } else { threads.min(MOST_DECODERS) };
+    let decoders = decoders.min(MOST_LISTED_FRAMES / timeline.len()).max(1);
     let indices = Vec::from_iter(wanted.iter().map(|(index, _)| *index));
     let outcome = std::thread::scope(|scope| {
         let (sender, frames) = sync_channel(0);
         let mut left = wanted;
-        for Stint { frames, share } in stints(&timeline, &indices, decoders) {
-            let own = left.split_off(..frames).expect("the stints add up to all frames");
+        for Portion { frames, share } in portions(&timeline, &indices, decoders) {
+            let own = left.split_off(..frames).expect("the portions add up to all frames");
             let threads = (threads as f64 * share).round().max(1.0) as usize;
             let (mut reader, sender) = (clip.reader()?.on_threads(threads), sender.clone());
             scope.spawn(move || {
@@ -55,7 +58,7 @@ pub fn read_scattered(
 
 /// The work of one decoder.
 #[derive(Debug, PartialEq)]
-struct Stint {
+struct Portion {
     /// How many of the wanted frames it reads.
     frames: usize,
     /// Its share of all that must be decoded.
@@ -63,7 +66,7 @@ struct Stint {
 }
 
 /// Cuts the work at keyframes into at most `decoders` parts, as evenly as they allow.
-fn stints(timeline: &Timeline, indices: &[usize], decoders: usize) -> Vec<Stint> {
+fn portions(timeline: &Timeline, indices: &[usize], decoders: usize) -> Vec<Portion> {
     let (mut cuts, mut total) = (Vec::new(), 0);
     for (at, decoded) in timeline.decoded_for(indices).enumerate() {
         if timeline.keyframes().binary_search(&decoded.start).is_ok() {
@@ -78,7 +81,7 @@ fn stints(timeline: &Timeline, indices: &[usize], decoders: usize) -> Vec<Stint>
     };
     let mut chosen = Vec::from_iter((0..=decoders).map(nearest));
     chosen.dedup();
-    let between = |pair: &[(usize, usize)]| Stint {
+    let between = |pair: &[(usize, usize)]| Portion {
         frames: pair[1].0 - pair[0].0,
         share: (pair[1].1 - pair[0].1) as f64 / total as f64,
     };
@@ -94,8 +97,8 @@ mod tests {
         let cut = |keyframes: &[usize], decoders| {
             let times_s = (0..100).map(f64::from).collect();
             let timeline = Timeline::new(times_s, 1.0, keyframes.to_vec());
-            let stints = stints(&timeline, &[9, 19, 39, 59, 79, 99], decoders);
-            Vec::from_iter(stints.into_iter().map(|it| (it.frames, it.share)))
+            let portions = portions(&timeline, &[9, 19, 39, 59, 79, 99], decoders);
+            Vec::from_iter(portions.into_iter().map(|it| (it.frames, it.share)))
         };
         assert_eq!(cut(&[0], 4), [(6, 1.0)]);
         assert_eq!(cut(&[0, 10, 60, 80], 1), [(6, 1.0)]);

@@ -31,7 +31,8 @@ impl Fitter {
             (self.settings.camera == Camera::Moving, self.plan.context_of(segment));
         let mut sample = self.sample(frames.clone(), &context, kept, monitor)?;
         let may_follow = self.settings.may_follow();
-        if is_forced || may_follow && suspects_motion(&self.clip, frames.clone(), &sample)? {
+        if is_forced || may_follow && suspects_motion(&self.clip, frames.clone(), &sample, monitor)?
+        {
             let reduction = sample.reduction();
             // The memory is needed for the camera's key frames.
             drop(sample);
@@ -43,10 +44,10 @@ impl Fitter {
             }
             sample = self.sample(frames, &context, kept, monitor)?;
         }
-        let view = if may_follow && segment > 0 { turned_view(&self.clip, &sample)? } else { None };
         let (model, fit) = self.fit(sample, self.plan.times_of(segment), started, monitor)?;
-        // Other states may be other views.
-        let view = view.filter(|_| fit.summary.states == 1);
+        // A second state may be another view, and one map cannot serve both.
+        let may_have_turned = may_follow && segment > 0 && fit.summary.states == 1;
+        let view = if may_have_turned { turned_view(&self.clip, &model)? } else { None };
         Ok(Survey::Still((model, fit).into(), view))
     }
 

@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::background::{FrameSample, reduction_for};
-use crate::motion::{Lookout, SceneMap};
+use crate::background::{FrameSample, Model, reduction_for};
+use crate::motion::{Lookout, SceneMap, turned};
+use crate::progress::Monitor;
 use crate::subtract::clip::Keep;
 use crate::subtract::{Clip, Error};
 
@@ -19,6 +20,7 @@ pub fn suspects_motion(
     clip: &Clip,
     frames: Range<usize>,
     sample: &FrameSample,
+    monitor: &dyn Monitor,
 ) -> Result<bool, Error> {
     let gap = (frames.len() / FRAMES).clamp(*GAPS.start(), *GAPS.end());
     let (mut reader, mut due) = (clip.reader()?, frames.start);
@@ -32,6 +34,9 @@ pub fn suspects_motion(
         lookout.see(&Arc::new(sample.frame(column)));
         let next = indices.get(column + 1).copied().unwrap_or(frames.end);
         while let Some(wish) = lookout.wish().filter(|&wish| wish < next) {
+            if monitor.is_cancelled() {
+                return Err(Error::CANCELLED);
+            }
             lookout.see(&reader.read(wish, Keep::Sampled)?);
         }
         due = lookout.wish().unwrap_or(index + gap);
@@ -39,10 +44,9 @@ pub fn suspects_motion(
     Ok(lookout.suspects())
 }
 
-/// Where a still camera's `sample` lies in the first frame's scene, if the camera has turned since
-/// and still shows part of that view.
-pub fn turned_view(clip: &Clip, sample: &FrameSample) -> Result<Option<SceneMap>, Error> {
+/// Where a still camera's `model` lies in the first frame's scene, if the camera has turned since and
+/// still shows part of that view.
+pub fn turned_view(clip: &Clip, model: &Model) -> Result<Option<SceneMap>, Error> {
     let first = &clip.reader()?.read(0, Keep::No)?.planes;
-    let (reduction, _) = reduction_for(&first.format, &first.samples);
-    Ok(reduction.turned_view(first, &sample.frame(sample.own_indices().len() / 2).planes))
+    Ok(turned(reduction_for(&first.format, &first.samples).0, first, &model.plate()))
 }
