@@ -11,6 +11,21 @@ use crate::support::{FRAMES, Scratch, assert_finds_the_square, assert_mentions, 
 pub const UNEVEN: &str = "-vf setpts=(7+0.1*N+0.2*floor(N/2))/TB -fps_mode passthrough";
 
 #[test]
+fn a_rate_that_a_video_does_not_take_is_warned_of() {
+    let scratch = Scratch::with_clip();
+    scratch.encode("-pix_fmt yuv444p ten.mp4");
+    for command in ["subtract", "live"] {
+        let run =
+            |input: &str| scratch.run(&format!("{command} {input} --activity a.csv --overwrite"));
+        assert_mentions(&run("ten.mp4 --fps 4"), &["warning", "--fps", "its own rate: 10"]);
+        assert_eq!(scratch.column::<f64>("a.csv", "time_s")[10], 1.0);
+        for input in ["ten.mp4 --fps 10", "clip --fps 4"] {
+            assert!(!run(input).contains("its own rate"), "{command} {input}");
+        }
+    }
+}
+
+#[test]
 fn each_kind_of_video_gives_the_masks_of_its_frames() {
     let scratch = Scratch::with_clip();
     let cover = "-i clip/000001.png -map 0 -map 1 -c:v:1 png -disposition:v:1 attached_pic";

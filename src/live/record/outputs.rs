@@ -88,7 +88,7 @@ impl<'a> Outputs<'a> {
         let empty = targets.paths.iter().map(|(&output, path)| outputs.add(output, path, &replace));
         commit_all(empty.collect::<Result<_, _>>()?)?;
         outputs.tables.iter_mut().try_for_each(Table::start).or_else(ignore_closed_pipe)?;
-        warn_of_settings(settings, masker, info.source_size, monitor);
+        warn_of_settings(settings, masker, info, monitor);
         Ok(outputs)
     }
 

@@ -68,7 +68,7 @@ pub fn export_to(
     let mut writers =
         Writers::create(targets, settings, source, range.len().div_ceil(settings.every))?;
     targets.check_space(&info.format, range.len(), settings.every, monitor)?;
-    warn_of_settings(settings, &masker, info.source_size, monitor);
+    warn_of_settings(settings, &masker, info, monitor);
     warn_of_late_swaps(settings, backgrounds.timeline().len(), monitor);
     let Opening { rank, has_distances, empty_scene, sheet } =
         Opening::write(&backgrounds.at(range.start, monitor)?, info, targets, &mut writers.files)?;

@@ -1,19 +1,28 @@
 //! Warnings of settings that can do nothing in this recording, and of damage.
 
 use crate::mask::{Masker, RegionKind};
-use crate::media::Source;
+use crate::media::{Source, SourceInfo};
 use crate::objects::{Moment, Tracker};
 use crate::progress::Monitor;
 use crate::subtract::settings::clock;
 use crate::subtract::{Backgrounds, Clip, Settings};
-use crate::table::short_list;
+use crate::table::{four_digits, short_list};
 
 pub fn warn_of_settings(
     settings: &Settings,
     masker: &Masker,
-    (width, height): (usize, usize),
+    info: &SourceInfo,
     monitor: &dyn Monitor,
 ) {
+    /// A rate as people round it, such as 23.98, is within this share of the true one.
+    const SAME_RATE: f64 = 5e-4;
+    if settings.input.fps.is_some_and(|given| (given / info.fps - 1.0).abs() > SAME_RATE) {
+        monitor.warning(&format!(
+            "the setting `fps` is not applied, as this video has its own rate: {} frames a second",
+            four_digits(info.fps)
+        ));
+    }
+    let (width, height) = info.source_size;
     for name in masker.empty_regions() {
         monitor
             .warning(&format!("region `{name}` covers no pixel of the {width}×{height} picture"));
