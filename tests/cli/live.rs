@@ -1,6 +1,6 @@
 //! `backplate live` on recordings, and its outputs.
 
-use crate::support::{FRAMES, Scratch, is_mask_of};
+use crate::support::{FRAMES, Scratch, assert_mentions, is_mask_of};
 
 #[test]
 fn a_replay_has_a_mask_for_each_frame_and_the_same_ones_on_any_threads() {
@@ -52,6 +52,19 @@ fn events_are_printed_as_lines_of_json() {
             .map(|it| format!("{} {} {}", it["event"], it["frame"], it["time_s"])),
     );
     assert_eq!(told, [r#""start" 2 0.1"#, r#""end" 24 2.3"#]);
+}
+
+#[test]
+fn a_table_whose_name_promises_another_format_is_warned_of_as_in_subtract() {
+    let scratch = Scratch::with_clip();
+    for command in ["live", "subtract"] {
+        let run = |name: &str| scratch.run(&format!("{command} clip --events {name} --overwrite"));
+        assert_mentions(&run("e.json"), &["warning", "--events", "as CSV", "e.json"]);
+        assert_eq!(scratch.column::<u32>("e.json", "end_frame"), [FRAMES]);
+        assert!(!run("e.txt").contains("as CSV"));
+        assert_eq!(run("e.jsonl").contains("as CSV"), command == "subtract");
+        assert_eq!(scratch.read("e.jsonl").starts_with(b"{"), command == "live");
+    }
 }
 
 #[test]

@@ -10,7 +10,7 @@ use super::News;
 #[cfg(feature = "video")]
 use super::clips::Clips;
 use super::report::{Report, Run, Tally};
-use super::tables::Table;
+use super::tables::{Table, is_json_lines};
 use crate::background::Model;
 use crate::mask::Masker;
 use crate::media::{
@@ -18,7 +18,9 @@ use crate::media::{
 };
 use crate::objects::{Detector, TrackError};
 use crate::staged::{OutputError, Replace, StagedFile, commit_all};
-use crate::subtract::export::{Context, Observer, Row, RowQueue, sheet_of, warn_of_settings};
+use crate::subtract::export::{
+    Context, Observer, Row, RowQueue, sheet_of, warn_if_misnamed, warn_of_settings,
+};
 use crate::subtract::pictures::Viewer;
 use crate::subtract::{Error, Output, Picture, Settings, SplitFrame, Targets};
 
@@ -126,6 +128,9 @@ impl<'a> Outputs<'a> {
                     has_distances: model.has_distances(),
                 };
                 let (table, empty) = Table::create(output, path, context, replace)?;
+                if !is_json_lines(output, path) {
+                    warn_if_misnamed(output, path, self.monitor);
+                }
                 self.tables.push(table);
                 Ok(empty)
             }

@@ -22,6 +22,11 @@ pub fn can_print(output: Output) -> bool {
     matches!(output, Activity | Crossings | Events | Objects | Tracks)
 }
 
+pub fn is_json_lines(output: Output, path: &Path) -> bool {
+    let is_named = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("jsonl"));
+    output == Output::Events && (is_named || Sink::is_stream(path))
+}
+
 pub struct Table<'a> {
     path: PathBuf,
     content: Box<dyn Content + 'a>,
@@ -46,8 +51,7 @@ impl<'a> Table<'a> {
             Output::Events => Box::new(EventLines {
                 events: Events::new(results.events),
                 names: [Region::WHOLE].into_iter().chain(context.masker.region_names()).collect(),
-                as_json: is_printed
-                    || path.extension().is_some_and(|it| it.eq_ignore_ascii_case("jsonl")),
+                as_json: is_json_lines(output, path),
             }),
             Output::Crossings => Box::new(CrossingLines {
                 crossings: Crossings::new(&results.lines),

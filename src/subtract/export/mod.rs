@@ -38,4 +38,4 @@ pub use run::{Listener, export, export_to};
 pub use tables::{EVENT_HEADER, rounded_s, write_event};
 pub use targets::Targets;
 pub use track_tables::{CROSSING_HEADER, SUMMARY_HEADER, TrackRow, write_crossing};
-pub use warnings::{warn_if_damaged, warn_of_damage, warn_of_settings};
+pub use warnings::{warn_if_damaged, warn_if_misnamed, warn_of_damage, warn_of_settings};

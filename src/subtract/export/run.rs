@@ -7,7 +7,9 @@ use super::pass::{Pass, untracked};
 use super::report::Tally;
 use super::rows::{Observer, RowQueue};
 use super::track_tables::{TrackRow, TrackRows};
-use super::warnings::{sources, warn_of_damage, warn_of_late_swaps, warn_of_settings};
+use super::warnings::{
+    sources, warn_if_misnamed, warn_of_damage, warn_of_late_swaps, warn_of_settings,
+};
 use super::writers::Writers;
 use super::{Output, Recorder, Report, Targets};
 use crate::mask::Mask;
@@ -69,6 +71,7 @@ pub fn export_to(
         Writers::create(targets, settings, source, range.len().div_ceil(settings.every))?;
     targets.check_space(&info.format, range.len(), settings.every, monitor)?;
     warn_of_settings(settings, &masker, info, monitor);
+    targets.paths.iter().for_each(|(&output, path)| warn_if_misnamed(output, path, monitor));
     warn_of_late_swaps(settings, backgrounds.timeline().len(), monitor);
     let Opening { rank, has_distances, empty_scene, sheet } =
         Opening::write(&backgrounds.at(range.start, monitor)?, info, targets, &mut writers.files)?;

@@ -1,5 +1,8 @@
-//! Warnings of settings that can do nothing in this recording, and of damage.
+//! Warnings of settings that can do nothing in this recording, of misleading names, and of damage.
 
+use std::path::Path;
+
+use super::output::{Output, extension};
 use crate::mask::{Masker, RegionKind};
 use crate::media::{Source, SourceInfo};
 use crate::objects::{Moment, Tracker};
@@ -46,6 +49,19 @@ pub fn warn_of_settings(
         monitor.warning(&format!(
             "the setting `individuals` is {count} in the whole picture, which has {wells} wells; for \
              {count} in each, end the setting `wells` with `:{count}` instead"
+        ));
+    }
+}
+
+/// These two tables are CSV under any name, so a name may promise another format.
+pub fn warn_if_misnamed(output: Output, path: &Path, monitor: &dyn Monitor) {
+    if matches!(output, Output::Activity | Output::Events)
+        && ["json", "jsonl", "npy", "tsv", "xls", "xlsx"].contains(&extension(path).as_str())
+    {
+        monitor.warning(&format!(
+            "the output `{}` is written as CSV, though its name is {}",
+            output.flag(),
+            path.display()
         ));
     }
 }
