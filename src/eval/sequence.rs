@@ -13,6 +13,11 @@ pub fn refuse(path: &Path, reason: impl ToString) -> Error {
     Error::Sequence { path: path.into(), reason: reason.to_string() }
 }
 
+pub fn read_text(path: &Path) -> Result<String, Error> {
+    let bytes = std::fs::read(path).map_err(|cause| refuse(path, cause))?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into())
+}
+
 pub fn last_number(stem: &OsStr) -> Option<u64> {
     stem.to_string_lossy()
         .rsplit(|c: char| !c.is_ascii_digit())
@@ -75,8 +80,7 @@ pub fn numbered_images(folder: &Path) -> Result<BTreeMap<u64, PathBuf>, Error> {
 /// Those in CDnet's `temporalROI.txt`, or else all.
 pub fn scored_numbers(sequence: &Path) -> Result<RangeInclusive<u64>, Error> {
     let Some(path) = entry_named(sequence, "temporalROI.txt") else { return Ok(0..=u64::MAX) };
-    let bytes = std::fs::read(&path).map_err(|cause| refuse(&path, cause))?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let text = read_text(&path)?;
     let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
     match numbers.map(str::parse).collect::<Result<Vec<u64>, _>>().as_deref() {
         Ok(&[first, last]) => Ok(first..=last),

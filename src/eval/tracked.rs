@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::identities::{HitRule, Scorer, TrackBox, TrackCounts};
 use super::pass::for_each_frame;
-use super::sequence::{entry_named, input_of, refuse};
+use super::sequence::{entry_named, input_of, read_text, refuse};
 use super::track_file::{TrackFile, read_tracks};
 use crate::objects::{Corrections, Detections, Detector, Moment, TrackFrame, TrackPoint, Tracker};
 use crate::progress::Monitor;
 use crate::subtract::{Backgrounds, Clip, Error, Settings, SplitFrame, Use, despite_reindexing};
+use crate::table::quoted;
 
 #[derive(Debug, Clone)]
 pub struct TrackTruth {
@@ -90,17 +91,24 @@ impl TrackTruth {
         let input =
             entry_named(&self.sequence, "img1").map_or_else(|| input_of(&self.sequence), Ok)?;
         let mut settings = settings.clone();
-        settings.input.fps = settings.input.fps.or_else(|| self.frame_rate());
+        if settings.input.fps.is_none() {
+            self.set_frame_rate(&mut settings)?;
+        }
         let clip = Clip::open(&input, &settings, false)?;
         despite_reindexing(|| self.score_clip(&clip, &settings, is_live, rule, monitor))
     }
 
-    /// That in MOTChallenge's `seqinfo.ini`.
-    fn frame_rate(&self) -> Option<f64> {
-        let text = std::fs::read_to_string(entry_named(&self.sequence, "seqinfo.ini")?).ok()?;
+    /// Takes the rate in MOTChallenge's `seqinfo.ini`, if there is one.
+    fn set_frame_rate(&self, settings: &mut Settings) -> Result<(), Error> {
+        let Some(path) = entry_named(&self.sequence, "seqinfo.ini") else { return Ok(()) };
+        let text = read_text(&path)?;
         let mut entries = text.lines().filter_map(|line| line.split_once('='));
-        let (_, rate) = entries.find(|(key, _)| key.trim().eq_ignore_ascii_case("frameRate"))?;
-        rate.trim().parse().ok().filter(|rate: &f64| rate.is_normal() && *rate > 0.0)
+        let is_rate = |(key, _): &(&str, &str)| key.trim().eq_ignore_ascii_case("frameRate");
+        let Some((_, rate)) = entries.find(is_rate) else { return Ok(()) };
+        settings.set("fps", rate.trim()).map_err(|_| {
+            let advice = "write frames a second there, such as 25, or give the setting `fps`";
+            refuse(&path, format!("its frameRate is {}: {advice}", quoted(rate.trim())))
+        })
     }
 
     fn score_clip(

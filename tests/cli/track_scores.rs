@@ -137,6 +137,13 @@ fn identities_last_across_segments_and_score_the_same_from_files() {
         assert_eq!(scores(&scratch, &format!("cross --tracks {file}")), direct);
     }
     assert_eq!(scores(&scratch, "cross --start 11 --end 20")["true_boxes"], 20);
+
+    let info = "\u{feff}[Sequence]\r\nframeRate = 12,5\r\n".encode_utf16();
+    scratch.write("cross/seqinfo.ini", Vec::from_iter(info.flat_map(u16::to_le_bytes)));
+    assert_eq!(scores(&scratch, "cross --start 2s")["true_boxes"], 2 * (60 - 25));
+    scratch.write("cross/seqinfo.ini", "frameRate=fast");
+    scratch.refuses("eval cross", &["seqinfo.ini", "\"fast\"", "--fps"]);
+    assert_eq!(scores(&scratch, "cross --start 2s --fps 10")["true_boxes"], 2 * (60 - 20));
 }
 
 #[test]
