@@ -347,6 +347,23 @@ fn what_is_kept_does_not_grow_with_the_frames() {
 }
 
 #[test]
+fn a_count_far_above_the_first_objects_is_refused() {
+    let background = empty_scene(&draw(&[]), WIDTH, HEIGHT);
+    let start = |individuals: usize, spots: &[Spot]| {
+        let pixels = draw(spots);
+        let split = background.split(&FrameView::grey(&pixels, WIDTH, HEIGHT).unwrap()).unwrap();
+        let mut tracker = Tracker::new(&counted(Some(individuals))).unwrap();
+        let started = tracker.track(0.0, &split, &split.mask(&MaskSettings::default()).unwrap());
+        started.map(|_| tracker.finish()[0].points.len())
+    };
+    let pair = [animal(50.0, 60.0), animal(150.0, 60.0)];
+    assert_eq!(start(201, &pair[..1]), Err(TrackError::Crowded { frame: 1, individuals: 201 }));
+    assert_eq!(start(200, &pair[..1]), Ok(200));
+    assert_eq!(start(300, &pair), Ok(300));
+    assert_eq!(start(2000, &[]), Ok(0));
+}
+
+#[test]
 fn what_cannot_be_tracked_is_refused() {
     for individuals in [0, 2001] {
         let refusal = Tracker::new(&counted(Some(individuals))).unwrap_err();

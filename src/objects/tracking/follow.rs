@@ -50,6 +50,14 @@ impl Follower {
         self.born == 0 && self.census.is_some_and(|census| census.count > 0)
     }
 
+    /// The individuals that would start in the largest of `blobs`. `None` if none would start.
+    pub fn starting_together(&self, blobs: &[&Blob]) -> Option<usize> {
+        let count = self.census.filter(|_| self.born == 0)?.count;
+        let masses = blobs.iter().map(|blob| blob.shape.mass);
+        let share = masses.clone().reduce(f32::max)? / masses.sum::<f32>();
+        Some((share * count as f32).round() as usize)
+    }
+
     pub fn step(&mut self, tick: Tick, blobs: &[&Blob]) {
         self.bodies.iter_mut().for_each(|body| body.predict(tick.periods));
         self.census.iter_mut().for_each(|census| census.see(blobs));

@@ -7,6 +7,9 @@ use crate::mask::Region;
 pub const MAX_OBJECTS: usize = 2000;
 /// The most individuals, in all regions together.
 const MAX_INDIVIDUALS: usize = MAX_OBJECTS;
+/// The most individuals that may start in one object. Telling them apart takes time by the square of
+/// their number.
+pub(super) const MAX_IN_ONE_OBJECT: usize = 200;
 const MAX_LOOKAHEAD: usize = 1000;
 
 /// How a [`Tracker`](super::Tracker) follows objects.
@@ -68,6 +71,18 @@ pub enum TrackError {
         frame: usize,
         /// The number of its objects.
         found: usize,
+    },
+    /// The first objects that are found are far too few for the number of individuals.
+    #[error(
+        "{individuals} individuals would start in one object of frame {frame}, and at most \
+         {MAX_IN_ONE_OBJECT} can: check their number, or start where they are apart with the setting \
+         `start`"
+    )]
+    Crowded {
+        /// Counted from 1.
+        frame: usize,
+        /// The largest object's share of the individuals.
+        individuals: usize,
     },
     /// The number of individuals is out of range.
     #[error("the setting `individuals` comes to {0} in all: give 1 to {MAX_INDIVIDUALS}")]

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::arena::{Arena, Round};
 use super::follow::Tick;
+use super::settings::MAX_IN_ONE_OBJECT;
 use super::trail::Mark;
 use super::travel::Travel;
 use super::tuning::follow::{PATIENCE_FRAMES, PATIENCE_S};
@@ -87,6 +88,13 @@ impl Tracker {
         if detections.objects > MAX_OBJECTS {
             return Err(TrackError::TooManyObjects { frame, found: detections.objects });
         }
+        let mut blobs = vec![Vec::new(); self.arenas.len()];
+        detections.blobs.iter().for_each(|blob| blobs[blob.arena].push(blob));
+        let arenas = self.arenas.iter().zip(&blobs);
+        let crowds = arenas.filter_map(|(arena, blobs)| arena.follower.starting_together(blobs));
+        if let Some(individuals) = crowds.max().filter(|&most| most > MAX_IN_ONE_OBJECT) {
+            return Err(TrackError::Crowded { frame, individuals });
+        }
         let periods = self.clock.advance(time_s).ok_or(TrackError::Time { frame, time_s })?;
         let mut settled = Vec::new();
         let scene = detections.scene.map_or(0, |map| map.number);
@@ -97,8 +105,6 @@ impl Tracker {
 
         let tick = Tick { frame: self.frames(), periods, patience: self.clock.patience() };
         self.pending.push((moment, detections.scene));
-        let mut blobs = vec![Vec::new(); self.arenas.len()];
-        detections.blobs.iter().for_each(|blob| blobs[blob.arena].push(blob));
         for (arena, blobs) in self.arenas.iter_mut().zip(blobs) {
             arena.follower.step(tick, &blobs);
         }
