@@ -130,5 +130,20 @@ pub fn command_line(command: &str, input: &Path, flags: &[Flag]) -> String {
     let quoted = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
     let flags: String =
         flags.iter().map(|(flag, value)| format!(" --{flag}={}", quoted(value))).collect();
-    format!("backplate {command} {}{flags}", quoted(&input.to_string_lossy()))
+    let input = input.to_string_lossy();
+    // A name that starts with a dash would be taken for a flag.
+    let here = if input.starts_with('-') { "./" } else { "" };
+    format!("backplate {command} {here}{}{flags}", quoted(&input))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_stay_names_in_a_command() {
+        let command = command_line("pca", Path::new("-a b.csv"), &[("exclude", "-x y".into())]);
+        let words = ["backplate", "pca", "./-a b.csv", "--exclude=-x y"];
+        assert_eq!(shlex::split(&command).unwrap(), words);
+    }
 }

@@ -18,6 +18,7 @@ pub use progress::{keep_redrawing, progress_block_ui, progress_panel, progress_u
 pub use super::labels::{message, sentence};
 use super::theme;
 use crate::objects::Line;
+pub use crate::table::counted;
 
 /// The button that does what a view or a dialog is for.
 pub fn primary(text: &str) -> Button<'static> {
@@ -192,9 +193,4 @@ pub fn bytes_text(bytes: u64) -> String {
         size @ ..1_023_000.0 => format!("{:.0} MiB", (size / 1024.0).max(1.0)),
         size => format!("{:.1} GiB", size / 1024.0 / 1024.0),
     }
-}
-
-/// A count and its noun.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -17,7 +17,8 @@ pub struct Outcome {
     /// The main figures, in a line.
     pub status: String,
     maps: HeatMaps,
-    charts: [(Chart, [[f64; 2]; 2]); 2],
+    /// Each after its extent.
+    charts: [([[f64; 2]; 2], Chart); 2],
 }
 
 impl Outcome {
@@ -30,8 +31,7 @@ impl Outcome {
         };
         let status = Vec::from_iter(solution.summary().into_iter().filter_map(shown)).join("  ·  ");
         let charts = [solution.singular_value_chart(), solution.convergence_chart()];
-        let charts =
-            charts.map(|chart| (chart::extent(&chart), chart)).map(|(extent, it)| (it, extent));
+        let charts = charts.map(|chart| (chart::extent(&chart), chart));
         Ok(Self {
             maps: HeatMaps::new(&solution, ctx)?,
             solution: Arc::new(solution),
@@ -47,7 +47,7 @@ impl Outcome {
         ui.scope(|ui| self.maps.ui(ui, height));
         ui.separator();
         ui.columns(2, |columns| {
-            for (ui, (chart, extent)) in columns.iter_mut().zip(&self.charts) {
+            for (ui, (extent, chart)) in columns.iter_mut().zip(&self.charts) {
                 ui.push_id(&chart.x.label, |ui| chart::ui(ui, chart, extent).value_tooltip(chart));
             }
         });
