@@ -142,6 +142,16 @@ pub struct Planes {
     pub samples: Samples,
 }
 
+impl Planes {
+    /// The sample at a position in the planes, of either depth.
+    pub fn sample(&self, position: usize) -> f32 {
+        match &self.samples {
+            Samples::U8(samples) => samples[position].into(),
+            Samples::U16(samples) => samples[position].into(),
+        }
+    }
+}
+
 /// A decoded frame.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Frame {

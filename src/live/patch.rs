@@ -11,13 +11,6 @@ pub fn position(plane: &Plane, (x, y): (i32, i32)) -> usize {
     plane.offset + within(y, plane.height) * plane.width + within(x, plane.width)
 }
 
-pub fn sample_at(picture: &Planes, position: usize) -> f32 {
-    match &picture.samples {
-        Samples::U8(samples) => samples[position].into(),
-        Samples::U16(samples) => samples[position].into(),
-    }
-}
-
 /// A few of its pixels, evenly spread.
 pub fn probes(shape: &RleMask) -> Vec<(i32, i32)> {
     shape.probes(PROBES).collect()
@@ -34,7 +27,7 @@ pub fn paste(from: &Planes, area: &RleMask, to: &mut Planes) {
     let ring = probes(&area.dilated(REACH).without(area).clipped(Bounds::of_size(width, height)));
     for plane in Plane::all(&from.format) {
         let difference = |&pixel: &(i32, i32)| {
-            sample_at(to, position(&plane, pixel)) - sample_at(from, position(&plane, pixel))
+            to.sample(position(&plane, pixel)) - from.sample(position(&plane, pixel))
         };
         let shift = quantile(&mut Vec::from_iter(ring.iter().map(difference)), 0.5);
         match &mut to.samples {

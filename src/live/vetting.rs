@@ -4,7 +4,7 @@
 //! background, and none in the frame. For an object it is the other way round. Leaves and waves
 //! have edges in both.
 
-use super::patch::{paste, position, probes, sample_at, with_margin};
+use super::patch::{paste, position, probes, with_margin};
 use super::tuning::vetting::{
     GHOST_RATIO, MOST_PATTERN, OBJECT_RATIO, REACH, SCENERY_PATTERN, SCENERY_SHARE,
 };
@@ -108,5 +108,5 @@ fn pattern_shown(shape: &RleMask, frame: &Planes, background: &Planes) -> f32 {
 }
 
 fn step(picture: &Planes, plane: &Plane, [from, to]: [(i32, i32); 2]) -> f32 {
-    sample_at(picture, position(plane, to)) - sample_at(picture, position(plane, from))
+    picture.sample(position(plane, to)) - picture.sample(position(plane, from))
 }

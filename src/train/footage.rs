@@ -9,7 +9,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::families::generate;
 use super::{Approach, ProblemSet};
-use crate::image::{Planes, Samples};
+use crate::image::Planes;
 use crate::progress::Silent;
 use crate::rpca::descent::Descent;
 use crate::rpca::kernel::Filter;
@@ -95,7 +95,7 @@ fn scene_problem(is_painted: bool, seed: u64, cancel: Cancel) -> Result<Problem,
         }
         for (all, picture) in [(&mut values, frame.picture), (&mut backgrounds, frame.background)] {
             let planes = Planes::from_image(&picture.into(), false);
-            all.extend((0..planes.format.samples()).map(|index| sample_at(&planes, index)));
+            all.extend((0..planes.format.samples()).map(|index| planes.sample(index)));
         }
     }
     let rows = values.len() / FRAMES;
@@ -121,13 +121,6 @@ fn with_slow_target(
     let truth = solve(matrix, &slow_solve(rank, noise), &Silent)?.factors;
     let negligible_error = NEGLIGIBLE_SHARE * noise * (values.len() as f64).sqrt() / truth.norm();
     Ok(Problem { values, truth, rank, noise: Some(noise), negligible_error })
-}
-
-fn sample_at(planes: &Planes, index: usize) -> f32 {
-    match &planes.samples {
-        Samples::U8(samples) => samples[index].into(),
-        Samples::U16(samples) => samples[index].into(),
-    }
 }
 
 /// The noise of whole-numbered frames, from the differences between them. At least one step.
@@ -162,7 +155,7 @@ impl ClipSample {
     /// Takes one more frame. A problem needs at least two.
     pub fn push(&mut self, frame: &Planes) {
         for (positions, values) in &mut self.parts {
-            values.extend(positions.iter().map(|&position| sample_at(frame, position)));
+            values.extend(positions.iter().map(|&position| frame.sample(position)));
         }
     }
 

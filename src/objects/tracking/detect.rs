@@ -5,7 +5,7 @@ use super::shape::{Cell, Colour, Shape, contrast_of};
 use super::tuning::detect::*;
 use super::{MAX_OBJECTS, TrackSettings};
 use crate::background::{Estimate, Levels};
-use crate::image::{Bounds, Grid, Planes, RleMask, Samples};
+use crate::image::{Bounds, Grid, Planes, RleMask};
 use crate::mask::Mask;
 use crate::motion::SceneMap;
 
@@ -200,11 +200,7 @@ fn depths(fullness: &Grid<f32>, solidity: &Grid<f32>) -> Grid<f32> {
 fn colour_at(planes: &Planes, at: Point, levels: &Levels) -> Colour {
     let (format, x, y) = (&planes.format, at.x as usize, at.y as usize);
     let level = |plane: usize, position: usize| {
-        let sample = match &planes.samples {
-            Samples::U8(samples) => f32::from(samples[position]),
-            Samples::U16(samples) => f32::from(samples[position]),
-        };
-        (sample - levels.zero(plane)) / levels.unit
+        (planes.sample(position) - levels.zero(plane)) / levels.unit
     };
     let luma = level(0, y * format.width + x);
     if !format.colour {
