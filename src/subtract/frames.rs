@@ -4,10 +4,9 @@ use std::sync::Arc;
 use std::sync::mpsc::sync_channel;
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
-
 use super::camera_watch::{CameraWatch, Sight};
 use super::clip::Keep;
+use super::in_order::map_in_order;
 use super::moving::SpanReader;
 use super::{Backgrounds, Error, ModelBlend};
 use crate::background::Estimate;
@@ -16,7 +15,9 @@ use crate::mask::{Mask, MaskSettings, Masker};
 use crate::progress::Monitor;
 
 /// The most bytes of frames that are worked on at once.
-const BATCH_BYTES: usize = 32 << 20;
+const MOST_BYTES_AT_ONCE: usize = 96 << 20;
+/// Bytes of frames that stay in the processor's cache between their decoding and their turn.
+const CACHED_BYTES: usize = 4 << 20;
 
 /// A frame with its background and its mask.
 #[derive(Debug, Clone)]
@@ -51,12 +52,9 @@ impl Backgrounds {
         work: impl Fn(SplitFrame, &ModelBlend) -> Result<T, Error> + Sync,
         mut take: impl FnMut(T) -> Result<(), Error>,
     ) -> Result<StageTimes, Error> {
-        let threads = rayon::current_num_threads();
         let first = range.clone().next().unwrap_or(0);
-        // Two batches hold the models of all their frames, so those that lie far apart come in fewer.
         let step = range.clone().nth(1).map_or(1, |second| second - first);
-        let batch_size =
-            (BATCH_BYTES / self.clip().format().bytes()).min(8 * threads / (2 * step - 1)).max(2);
+        let window = frames_at_once(self.clip().format().bytes(), step);
         let process = |(frame, background): (Arc<Frame>, ModelBlend)| {
             let started = Instant::now();
             let estimate = background.estimate(&frame);
@@ -74,7 +72,7 @@ impl Backgrounds {
         let mut background = self.read_at(first, &mut spans, monitor)?;
         let mut reader = self.clip().reader()?.for_pass();
         std::thread::scope(|scope| {
-            let (sender, frames) = sync_channel(batch_size / 2);
+            let (sender, frames) = sync_channel(window / 2);
             let indices = range.clone();
             scope.spawn(move || {
                 for index in indices {
@@ -89,48 +87,40 @@ impl Backgrounds {
             });
 
             let (mut times, mut decoding) = (StageTimes::default(), Duration::ZERO);
-            let mut gather = || {
-                let mut batch = Vec::with_capacity(batch_size);
-                for frame in frames.iter().take(batch_size) {
-                    if monitor.is_cancelled() {
-                        return Err(Error::CANCELLED);
-                    }
-                    let (frame, elapsed) = frame?;
-                    decoding += elapsed;
-                    background = self.read_at(frame.index, &mut spans, monitor)?;
-                    batch.push((frame, background.clone()));
+            let with_background = frames.into_iter().map(|frame| {
+                if monitor.is_cancelled() {
+                    return Err(Error::CANCELLED);
                 }
-                Ok(batch)
-            };
-            let mut deliver = |(result, seen, [project, mask, write]): (T, _, [Duration; 3])| {
-                let started = Instant::now();
+                let (frame, elapsed) = frame?;
+                decoding += elapsed;
+                background = self.read_at(frame.index, &mut spans, monitor)?;
+                Ok((frame, background.clone()))
+            });
+            let mut done = 0_usize;
+            map_in_order(with_background, window, process, |processed: Result<_, Error>| {
+                if done.is_multiple_of(window) {
+                    monitor.progress("Making masks", done as u64, Some(range.len() as u64));
+                }
+                let ((result, seen, [project, mask, write]), started) =
+                    (processed?, Instant::now());
                 take(result)?;
                 watch.see(seen).inspect(|warning| monitor.warning(warning));
                 times.project += project;
                 times.mask += mask;
                 times.write += write + started.elapsed();
-                Ok::<(), Error>(())
-            };
-
-            // While the pool works on one batch, this thread delivers the last and gathers the next.
-            let (mut batch, mut finished) = (gather()?, Vec::new());
-            for done in (0..range.len()).step_by(batch_size) {
-                monitor.progress("Making masks", done as u64, Some(range.len() as u64));
-                let (mut results, process) = (Ok(Vec::new()), &process);
-                batch = rayon::in_place_scope(|scope| {
-                    let (results, frames) = (&mut results, batch.into_par_iter().with_max_len(1));
-                    scope.spawn(move |_| {
-                        *results = frames.map(process).collect::<Result<_, Error>>()
-                    });
-                    finished.into_iter().try_for_each(&mut deliver)?;
-                    gather()
-                })?;
-                finished = results?;
-            }
-            finished.into_iter().try_for_each(&mut deliver)?;
-            times.decode = decoding;
+                done += 1;
+                Ok(())
+            })?;
             watch.finish().inspect(|warning| monitor.warning(warning));
-            Ok(times)
+            Ok(StageTimes { decode: decoding, ..times })
         })
     }
+}
+
+/// Enough to keep all threads busy. Each frame holds its models, so those that lie `step` apart come
+/// fewer at a time.
+fn frames_at_once(frame_bytes: usize, step: usize) -> usize {
+    let threads = rayon::current_num_threads();
+    let wanted = (CACHED_BYTES / frame_bytes).clamp(2 * threads, 8 * threads);
+    wanted.min(MOST_BYTES_AT_ONCE / frame_bytes).min(8 * threads / step).max(2)
 }

@@ -10,6 +10,7 @@ pub mod export;
 mod fitter;
 mod frames;
 mod heap;
+mod in_order;
 mod job;
 mod kept;
 mod made;
