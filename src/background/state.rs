@@ -21,7 +21,7 @@ use super::tuning::states::{LEAST_CONTRAST, LEAST_EXPLAINED, NOISE_MULTIPLE};
 use super::unobserved::{match_highlights, outside, spans, within_borders};
 use super::warp::warp;
 use crate::image::{Bounds, Depth, Format, Frame, Grid, Planes, Sample, Samples};
-use crate::motion::SceneMap;
+use crate::motion::{Odds, SceneMap};
 use crate::simd::{round_small, vectorised};
 
 /// The noise of pixels that a shake brings into view.
@@ -63,8 +63,8 @@ pub struct Estimate {
     pub status: FrameStatus,
     /// Where the frame lies in the scene, if the camera has moved.
     pub scene: Option<SceneMap>,
-    /// For each pixel, the log-odds of an object. Only a moving camera has them.
-    pub odds: Option<Grid<f32>>,
+    /// Only a moving camera has them.
+    pub odds: Option<Odds>,
     /// The share of the light that is left in hard shadows, where the scene has them.
     pub shadow_depth: Option<f32>,
 }

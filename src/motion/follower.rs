@@ -7,7 +7,7 @@ use super::choice::REACH;
 use super::lookout::Lookout;
 use super::picture::Picture;
 use super::reduction::Reduction;
-use super::route::Route;
+use super::route::{Glimpse, Route};
 use super::scene::SceneMap;
 use super::study::{Separation, Study};
 use super::tuning::choice::{GRID, KEYS, NEAREST};
@@ -121,7 +121,7 @@ impl Trail {
     /// Returns the frame's number.
     fn extend(&mut self, frame: &Frame) -> usize {
         let index = self.route.frames().end;
-        self.route.push(index, &frame.planes);
+        self.route.push(index, Glimpse::of(&self.route.reduction, &frame.planes));
         if self.route.has_left(self.resting_since, index) {
             self.resting_since = index;
         }

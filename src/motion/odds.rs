@@ -18,6 +18,15 @@ use crate::simd::{round_small, vectorised};
 /// Levels added to both sides of a ratio of light, which would be noise near black.
 const PEDESTAL: f32 = 8.0;
 
+/// Where a frame's objects are.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Odds {
+    /// Above 0 on objects, and below 0 elsewhere.
+    pub pixels: Grid<f32>,
+    /// The pixels whose difference was put down to an object's shadow.
+    pub shadows: RleMask,
+}
+
 /// A frame, and what is known of it.
 pub struct Evidence<'a> {
     pub frame: &'a [Grid<f32>; 3],
@@ -27,14 +36,13 @@ pub struct Evidence<'a> {
 }
 
 impl Evidence<'_> {
-    /// Above 0 on objects, and below 0 elsewhere.
-    pub fn odds(&self) -> Grid<f32> {
+    pub fn odds(&self) -> Odds {
         let excess = self.excess();
         let (mut own, smoother) = (self.own_odds(&excess), Smoother::along(self.frame));
         let mut odds = smoother.smoothed(own.clone());
         let objects = self.keep_objects(&mut odds, &excess);
         if objects.is_empty() {
-            return odds;
+            return Odds { pixels: odds, shadows: RleMask::default() };
         }
         let shade = self.shade(&objects);
         for at in shade.runs().iter().flat_map(|run| run.span(own.width)) {
@@ -43,7 +51,7 @@ impl Evidence<'_> {
         let lit = Vec::from_iter(objects.iter().map(|object| object.without(&shade)));
         let mut odds = smoother.smoothed(self.with_colours(own, &lit));
         self.keep_objects(&mut odds, &excess);
-        odds
+        Odds { pixels: odds, shadows: shade }
     }
 
     /// Each pixel's difference from the backdrop, over what noise and misregistration explain.

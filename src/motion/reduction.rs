@@ -5,7 +5,7 @@ use super::picture::{Picture, STEPS, enlarged};
 use super::scene::SceneMap;
 use super::tuning::reduction::{MARGIN, MOST_PIXELS};
 use super::tuning::route::LONGEST_FOCAL;
-use crate::image::{Bounds, Depth, Format, Grid, Planes, Sample, Samples};
+use crate::image::{Bounds, Depth, Format, Grid, Planes, RleMask, Run, Sample, Samples};
 use crate::simd::{round_small, vectorised};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -143,6 +143,16 @@ impl Reduction {
             plane.row_mut(y)[kept.end..].fill(beyond);
         }
         plane
+    }
+
+    /// The pixels of a frame that a picture's `shape` stands for.
+    pub fn enlarged_shape(&self, shape: &RleMask) -> RleMask {
+        let in_frame = |at: i32, axis: usize| self.origin()[axis] as i32 + at * self.factor as i32;
+        let rows_of = |run: &Run| {
+            let (start, end) = (in_frame(run.start, 0), in_frame(run.end, 0));
+            (in_frame(run.y, 1)..in_frame(run.y + 1, 1)).map(move |y| Run { y, start, end })
+        };
+        RleMask::from_runs(shape.runs().iter().flat_map(rows_of).collect())
     }
 
     /// A background at the frame's size. Where it is `like` the frame (from 0 to 1), it takes the

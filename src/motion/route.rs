@@ -42,6 +42,21 @@ struct End {
     frames: usize,
 }
 
+/// What a route needs of a frame. It depends on no other frame, so any thread can make it.
+pub struct Glimpse {
+    luma: Grid<f32>,
+    template: Option<Template>,
+    tiles: Tiles,
+}
+
+impl Glimpse {
+    pub fn of(reduction: &Reduction, frame: &Planes) -> Self {
+        let luma = reduction.thumbnail(frame);
+        let (template, tiles) = (Template::new(&luma), Tiles::of(reduction, frame));
+        Self { luma, template, tiles }
+    }
+}
+
 /// Its maps are between the reduction's pictures.
 #[derive(Debug, Clone)]
 pub struct Route {
@@ -69,14 +84,13 @@ impl Route {
     }
 
     /// Frames come in order.
-    pub fn push(&mut self, index: usize, frame: &Planes) {
-        let (luma, size) = (self.reduction.thumbnail(frame), self.reduction.extent());
-        let (template, step) = (Template::new(&luma), Homography::IDENTITY);
+    pub fn push(&mut self, index: usize, Glimpse { luma, template, tiles }: Glimpse) {
+        let (size, step) = (self.reduction.extent(), Homography::IDENTITY);
         let alone = Waypoint {
             leg: index,
             step,
             is_sure: false,
-            has_shifted: self.has_shifted(frame),
+            has_shifted: self.has_shifted(tiles),
             place: Place::first_of(index),
         };
         self.ends.retain(|end| index - end.index <= SHORTEST_LEG);
@@ -105,8 +119,7 @@ impl Route {
         }
     }
 
-    fn has_shifted(&mut self, frame: &Planes) -> bool {
-        let tiles = Tiles::of(&self.reduction, frame);
+    fn has_shifted(&mut self, tiles: Tiles) -> bool {
         let has_shifted = self.tiles.as_ref().is_none_or(|before| !before.are_in_place(&tiles));
         if has_shifted {
             self.tiles = Some(tiles);

@@ -4,12 +4,12 @@ use super::backdrop::Backdrop;
 use super::flow::Template;
 use super::layer::{Layer, MOVING};
 use super::movers::Movers;
-use super::odds::Evidence;
+use super::odds::{Evidence, Odds};
 use super::picture::{Picture, channel_of};
 use super::route::Route;
 use super::tuning::movers::MARK_GAIN;
 use super::tuning::odds::MATCH_ODDS;
-use crate::image::{Grid, Planes};
+use crate::image::Planes;
 
 #[derive(Debug, Clone)]
 pub struct Study {
@@ -22,8 +22,7 @@ pub struct Study {
 #[derive(Debug, Clone)]
 pub struct Separation {
     pub background: Planes,
-    /// Above 0 on objects.
-    pub odds: Grid<f32>,
+    pub odds: Odds,
 }
 
 impl Route {
@@ -75,12 +74,16 @@ impl Route {
         }
         let backdrop = Backdrop::of(&seen, &layers);
         let moves = movers.enlarged((picture.width, picture.height));
-        let mut odds = Evidence { frame: &seen, backdrop: &backdrop, moves: &moves }.odds();
+        let Odds { pixels: mut odds, shadows } =
+            Evidence { frame: &seen, backdrop: &backdrop, moves: &moves }.odds();
         self.overlay.cover(&mut odds, self.reduction.thumbnail_scale(), |odds| *odds = -MATCH_ODDS);
         let is_scenery = odds.map(|odds| (-odds).clamp(0.0, 1.0));
         Some(Separation {
             background: self.reduction.background(frame, &seen, &backdrop.channels, &is_scenery),
-            odds: self.reduction.enlarged(&odds, 0, f32::MIN),
+            odds: Odds {
+                pixels: self.reduction.enlarged(&odds, 0, f32::MIN),
+                shadows: self.reduction.enlarged_shape(&shadows),
+            },
         })
     }
 }

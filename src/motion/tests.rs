@@ -138,7 +138,7 @@ fn a_live_camera_is_followed_from_soon_after_it_starts_until_it_has_rested() {
     let moving = Vec::from_iter((0..120).filter(|&index| followed[index].moves));
     assert!((21..30).contains(&moving[0]), "{moving:?}");
     assert_eq!(moving, Vec::from_iter(moving[0]..110));
-    let is_empty = |it: &Separation| it.odds.values.iter().all(|&odds| odds <= 0.0);
+    let is_empty = |it: &Separation| it.odds.pixels.values.iter().all(|&odds| odds <= 0.0);
     assert!(moving.iter().all(|&index| followed[index].separation.as_ref().is_some_and(is_empty)));
     let [x, y] = followed[119].scene.unwrap().to_frame([100.0, 60.0]).unwrap();
     assert!((x - 20.0).hypot(y - 60.0) < 0.5, "{x} {y}");

@@ -6,10 +6,12 @@ use std::sync::{Arc, OnceLock};
 
 use super::span::{SpanReader, Studies};
 use crate::background::Levels;
-use crate::motion::{Canvas, Panorama, Reduction, Route, Stretch};
+use crate::image::Frame;
+use crate::motion::{Canvas, Glimpse, Panorama, Reduction, Route, Stretch};
 use crate::progress::{Monitor, Silent};
 use crate::subtract::clip::Keep;
 use crate::subtract::heap::keep_freed;
+use crate::subtract::in_order::map_in_order;
 use crate::subtract::{Clip, Error};
 
 /// Frames that are made ready together. A frame shown on its own waits for all of them.
@@ -17,6 +19,9 @@ const SPAN: usize = 16;
 
 /// Frames before and after a move at which an object that caused it is out of view.
 const MARGIN: usize = 40;
+
+/// Frames that are reduced while an earlier one is registered.
+const GLIMPSES_AHEAD: usize = 4;
 
 /// What splitting one frame claims and frees.
 const SCRATCH_BYTES: usize = 32 << 20;
@@ -46,13 +51,18 @@ impl Tour {
         if frames.start > 0 {
             route.remember(0, &reader.read(0, Keep::No)?.planes);
         }
-        for (done, index) in (0..).zip(frames.clone()) {
+        let decoded = (0..).zip(frames.clone()).map(|(done, index)| {
             monitor.progress("Following the camera", done, Some(frames.len() as u64));
             if monitor.is_cancelled() {
                 return Err(Error::CANCELLED);
             }
-            route.push(index, &reader.read(index, Keep::No)?.planes);
-        }
+            reader.read(index, Keep::No)
+        });
+        let glimpse = |frame: Arc<Frame>| (frame.index, Glimpse::of(&reduction, &frame.planes));
+        map_in_order(decoded, GLIMPSES_AHEAD, glimpse, |(index, glimpse)| {
+            route.push(index, glimpse);
+            Ok(())
+        })?;
         route.finish();
         let mut stretches = route.stretches();
         for stretch in stretches.iter_mut().filter(|it| it.moves && !is_forced) {
