@@ -32,3 +32,30 @@ pub fn foreground<T: Sample>(
     let whole = Bounds::of_size(odds.pixels.width, odds.pixels.height);
     found.closed(CLOSING_RADIUS).with_small_holes_filled(LARGEST_HOLE).clipped(whole)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::background::{Estimate, Levels};
+    use crate::image::{ColourMatrix, Depth, Format, Grid, Planes, Samples};
+
+    #[test]
+    fn shadows_can_be_kept_where_they_touch_an_object() {
+        let (depth, matrix) = (Depth::Eight, ColourMatrix::Bt601);
+        let format =
+            Format { width: 60, height: 10, colour: false, depth, matrix, full_range: true };
+        let frame = Planes { format, samples: Samples::U8(vec![100; 600]) };
+        let levels = Levels { black: 0.0, white: 255.0, neutral: 128.0, unit: 1.0 };
+        let estimate = Estimate::moving(&frame, None, None, levels);
+        let columns = |left, right| RleMask::rectangle(Bounds { left, top: 0, right, bottom: 10 });
+        let odds = Odds {
+            pixels: Grid::from_fn(60, 10, |x, _| if (10..20).contains(&x) { 1.0 } else { -1.0 }),
+            shadows: RleMask::union([&columns(20, 30), &columns(40, 50)]),
+        };
+        for (remove_shadows, right) in [(true, 20), (false, 30)] {
+            let settings = MaskSettings { remove_shadows, cleanup: false, ..Default::default() };
+            let found = foreground(&odds, &Difference::<u8>::new(&frame, &estimate), &settings);
+            assert_eq!(found, columns(10, right));
+        }
+    }
+}

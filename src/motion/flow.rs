@@ -9,6 +9,7 @@ use super::lanes::with_lanes;
 use super::patch::{Patch, SIDE, Texture, Trial};
 use super::picture::halved;
 use super::tuning::flow::{COARSEST_SIDE, NOISE, REST_PREFERENCE, SAME_SHIFT};
+use super::tuning::register::{HALF_TEXTURE, LARGEST_MISS};
 use crate::image::Grid;
 
 /// Where a patch went.
@@ -20,6 +21,17 @@ pub struct Match {
     /// The variance of the patch itself.
     pub contrast: f32,
     pub texture: Texture,
+}
+
+impl Match {
+    pub fn is_found(&self) -> bool {
+        self.miss < LARGEST_MISS * self.contrast
+    }
+
+    /// Near 1 along the directions in which its shift is known, and near 0 along others.
+    pub fn certainty(&self) -> Texture {
+        self.texture.saturated(HALF_TEXTURE + self.miss / 4.0)
+    }
 }
 
 #[derive(Debug, Clone)]

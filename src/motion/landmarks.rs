@@ -3,9 +3,9 @@
 use super::flow::Template;
 use super::homography::Homography;
 use super::reduction::Reduction;
+use super::register::Trust;
 use super::tuning::route::{
-    LANDMARK_OVERLAP, LANDMARK_SUPPORT, LANDMARK_ZOOM, MOST_DISTORTION, MOST_LANDMARKS,
-    REUNION_SUPPORT,
+    LANDMARK_OVERLAP, LANDMARK_ZOOM, MOST_DISTORTION, MOST_LANDMARKS, REUNION_SUPPORT, STEP_SUPPORT,
 };
 use crate::image::Grid;
 
@@ -57,7 +57,13 @@ impl Landmarks {
 
     /// Corrects a place by the oldest landmark in view, or the newest. If both fail, the frame
     /// becomes one.
-    pub fn correct(&mut self, place: &mut Place, template: &Template, reduction: &Reduction) {
+    pub fn correct(
+        &mut self,
+        place: &mut Place,
+        template: &Template,
+        trust: Trust,
+        reduction: &Reduction,
+    ) {
         self.checks += 1;
         let guess = |landmark: &Landmark| place.pose.then(&landmark.place.pose.inverse());
         let mut in_view = self.all.iter_mut().filter(|it| {
@@ -66,8 +72,9 @@ impl Landmarks {
         });
         let corrected =
             [in_view.next(), in_view.next_back()].into_iter().flatten().find_map(|it| {
-                let (map, _) =
-                    reduction.locate(template, &it.luma, Some(guess(it)), LANDMARK_SUPPORT)?;
+                let map = reduction
+                    .locate(template, &it.luma, Some((guess(it), trust)), STEP_SUPPORT)?
+                    .map;
                 it.used = self.checks;
                 Some(map.then(&it.place.pose))
             });
@@ -87,7 +94,7 @@ impl Landmarks {
     ) -> Option<Place> {
         let earlier = Vec::from_iter(self.all.iter().filter(|it| it.place.scene < place.scene));
         let landmark = earlier[self.checks.checked_rem(earlier.len())?];
-        let (map, _) = reduction.locate(template, &landmark.luma, None, REUNION_SUPPORT)?;
+        let map = reduction.locate(template, &landmark.luma, None, REUNION_SUPPORT)?.map;
         let pose = map.then(&landmark.place.pose);
         // A scene that was left for its distortion would only be left again.
         if pose.distortion(reduction.extent()) > MOST_DISTORTION / 2.0 {

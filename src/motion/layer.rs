@@ -9,7 +9,7 @@ use super::lanes::{LANES, Lanes};
 use super::mesh::{Mesh, Taps};
 use super::patch::SIDE;
 use super::picture::{Picture, STEPS, channel_of};
-use super::register::Registration;
+use super::register::{EVEN_TRUST, Registration};
 use super::tuning::backdrop::{EXPOSURE_ROWS, LEAST_SUPPORT, MOVER_WEIGHT, SUPPORT_TOLERANCE};
 use crate::image::quantile;
 
@@ -38,7 +38,8 @@ impl<'a> Layer<'a> {
         guess: Homography,
         weight: f32,
     ) -> Option<Self> {
-        let registration = Registration::new(template, &channel_of(picture, 0), guess, SIDE)?;
+        let registration =
+            Registration::new(template, &channel_of(picture, 0), guess, SIDE, EVEN_TRUST)?;
         let support = registration.support(SUPPORT_TOLERANCE);
         if support < LEAST_SUPPORT {
             return None;

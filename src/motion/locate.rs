@@ -4,7 +4,9 @@ use super::flow::Template;
 use super::homography::{Homography, Point};
 use super::patch::SIDE;
 use super::picture::{halved, size_of};
-use super::register::{Registration, Vote, is_shown, outwards, shift_at, support};
+use super::register::{
+    EVEN_TRUST, Registration, Trust, Vote, is_shown, outwards, shift_at, support,
+};
 use super::tuning::locate::{
     CLEAR_RATIO, FAINTEST_MISS, FEW_PIXELS, LARGEST_CAPTION, LEAST_OVERLAP, MOST_DISSENT, RIM,
     SEARCHED_PIXELS, SIDE_SHARE, TOLERANCE,
@@ -17,9 +19,10 @@ pub fn near(
     other: &Grid<f32>,
     guess: Homography,
     least: f32,
+    trust: Trust,
 ) -> Option<Registration> {
     let stride = if other.values.len() < FEW_PIXELS { SIDE / 2 } else { SIDE };
-    Registration::new(template, other, guess, stride).filter(|it| agreement(it) >= least)
+    Registration::new(template, other, guess, stride, trust).filter(|it| agreement(it) >= least)
 }
 
 /// The share of the textured patches that agree.
@@ -72,7 +75,7 @@ impl Verdicts {
 
 /// The same with no guess, for pictures that may be far apart.
 pub fn anywhere(template: &Template, other: &Grid<f32>, least: f32) -> Option<Registration> {
-    near(template, other, Homography::shift(best_shift(template.luma(), other)), least)
+    near(template, other, Homography::shift(best_shift(template.luma(), other)), least, EVEN_TRUST)
 }
 
 /// Whether part of the rim follows the guess, though most of the picture does not. That is scenery

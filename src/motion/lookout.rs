@@ -8,12 +8,13 @@ use super::homography::Homography;
 use super::locate::{Verdicts, anywhere, near, rim_stays};
 use super::picture::size_of;
 use super::reduction::Reduction;
+use super::register::EVEN_TRUST;
 use super::scene::SceneMap;
 use super::tiles::Tiles;
 use super::travel::Travel;
 use super::tuning::lookout::{
     CLOSE_GAP, FAST_STEP, LEAST_COVER, LEAST_SUPPORT, MOST_ASKINGS, MOST_WISHES, PIXELS,
-    SHORTEST_STEP, UNCHANGED_LEVELS, UNCHANGED_SHARE,
+    SHORTEST_STEP, TURN_COVER, UNCHANGED_LEVELS, UNCHANGED_SHARE,
 };
 use super::tuning::stretches::LEAST_CREEP;
 use crate::image::{Frame, Grid, Planes};
@@ -99,7 +100,8 @@ impl Lookout {
         if is_mostly_unchanged(before, &luma) {
             return Some(0.0);
         }
-        let step = Template::new(&luma).and_then(|template| step(&template, before, is_distant));
+        let step = Template::new(&luma)
+            .and_then(|template| step(&template, before, is_distant, LEAST_COVER));
         let travel = step.map(|step| step.travel(self.reduction.extent()));
         // Errors in steps this small would add up, so the anchor stays.
         if travel.is_some_and(|travel| travel < SHORTEST_STEP) {
@@ -121,7 +123,7 @@ pub fn turned(reduction: Reduction, first: &Planes, later: &Planes) -> Option<Sc
         return None;
     }
     let (scale, size) = (reduction.thumbnail_scale() as f64, reduction.extent());
-    let pose = step(&Template::new(&after)?, &before, true)?.scaled([scale; 2]);
+    let pose = step(&Template::new(&after)?, &before, true, TURN_COVER)?.scaled([scale; 2]);
     (pose.travel(size) > LEAST_CREEP).then(|| reduction.scene_map(0, &pose, pose.focal(size)))
 }
 
@@ -132,9 +134,15 @@ fn is_mostly_unchanged(before: &Grid<f32>, after: &Grid<f32>) -> bool {
     unchanged.count() as f32 > UNCHANGED_SHARE * before.values.len() as f32
 }
 
-fn step(template: &Template, before: &Grid<f32>, is_distant: bool) -> Option<Homography> {
+/// `cover` is the share of the patches that must clearly take the step.
+fn step(
+    template: &Template,
+    before: &Grid<f32>,
+    is_distant: bool,
+    cover: f32,
+) -> Option<Homography> {
     let rest = Homography::IDENTITY;
-    let found = match near(template, before, rest, LEAST_SUPPORT) {
+    let found = match near(template, before, rest, LEAST_SUPPORT, EVEN_TRUST) {
         None if is_distant => anywhere(template, before, LEAST_SUPPORT),
         found => found,
     };
@@ -143,7 +151,7 @@ fn step(template: &Template, before: &Grid<f32>, is_distant: bool) -> Option<Hom
     if rim_stays(&found, &verdicts) && found.guess == rest {
         return Some(rest);
     }
-    let moved = verdicts.share(true) > LEAST_COVER.max(2.0 * verdicts.share(false))
+    let moved = verdicts.share(true) > cover.max(2.0 * verdicts.share(false))
         && verdicts.on_both_sides() > LEAST_COVER;
     // A faint scene may yet tell once the step has grown. A long one that it does not is an object's.
     let is_short = found.map().travel(size_of(before)) < FAST_STEP;

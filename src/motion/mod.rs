@@ -3,7 +3,7 @@
 //! | step | where |
 //! |---|---|
 //! | notice, from a few frames, that the camera may move | `tiles`, `lookout`, `travel` |
-//! | follow it frame by frame, and tell where it rests | `route`, `landmarks`, `stretches` |
+//! | follow it frame by frame, and tell where it rests | `route`, `strays`, `landmarks`, `stretches` |
 //! | find what moves against the scenery | `flow`, `register`, `bend`, `movers` |
 //! | warp other frames onto a frame, for its background | `choice`, `layer`, `backdrop` |
 //! | weigh both, pixel by pixel | `odds` |
@@ -33,6 +33,7 @@ mod register;
 mod route;
 mod scene;
 mod smooth;
+mod strays;
 mod stretches;
 mod study;
 #[cfg(test)]

@@ -5,7 +5,7 @@ use super::flow::Template;
 use super::homography::Homography;
 use super::patch::SIDE;
 use super::picture::{enlarged, size_of};
-use super::register::{Registration, is_shown};
+use super::register::{EVEN_TRUST, Registration, is_shown};
 use super::tuning::movers::{
     FLAT_TEXTURE, GAIN_NOISE, SLOWEST, SLOWEST_OVER_SCATTER, SMALLEST_GAIN,
 };
@@ -37,7 +37,7 @@ impl Movers {
 
 /// NaN for a patch that the neighbour does not show.
 fn verdicts(template: &Template, other: &Grid<f32>, map: Homography) -> Option<Grid<f32>> {
-    let registration = Registration::new(template, other, map, STRIDE)?;
+    let registration = Registration::new(template, other, map, STRIDE, EVEN_TRUST)?;
     let (bend, flow) = (Bend::fit(&registration, |_| true), &registration.flow);
     let slowest = SLOWEST + SLOWEST_OVER_SCATTER * bend.scatter;
     let verdict = |patch: usize| {

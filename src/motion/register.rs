@@ -8,8 +8,8 @@ use super::mesh::Mesh;
 use super::patch::{SIDE, Texture};
 use super::picture::size_of;
 use super::tuning::register::{
-    CENTRE_WEIGHT, FEWEST_PATCHES, HALF_TEXTURE, HYPOTHESES, LARGEST_MISS, PERSPECTIVE_DAMPING,
-    REFINEMENTS, TOLERANCE, VOTERS,
+    CENTRE_WEIGHT, FEWEST_PATCHES, HALF_TEXTURE, HYPOTHESES, PERSPECTIVE_DAMPING, REFINEMENTS,
+    TOLERANCE, VOTERS,
 };
 use super::vote_blocks::VoteBlocks;
 use crate::image::Grid;
@@ -33,6 +33,12 @@ impl Vote {
     }
 }
 
+/// The factor on the vote of the template's patch at a point.
+pub type Trust<'a> = &'a dyn Fn([f32; 2]) -> f32;
+
+/// For a picture of which nothing is known yet.
+pub const EVEN_TRUST: Trust = &|_| 1.0;
+
 /// Another picture, registered to a template.
 #[derive(Debug, Clone)]
 pub struct Registration {
@@ -49,12 +55,13 @@ pub struct Registration {
 }
 
 impl Registration {
-    /// `None` if too few patches are found.
+    /// `None` if too few patches are found. `trust` acts on the fit, and not on its support.
     pub fn new(
         template: &Template,
         other: &Grid<f32>,
         guess: Homography,
         stride: usize,
+        trust: Trust,
     ) -> Option<Self> {
         let (luma, size) = (template.luma(), size_of(template.luma()));
         let warped = Mesh::flat((luma.width, luma.height), &guess).warp(other);
@@ -63,8 +70,11 @@ impl Registration {
         if votes.len() < FEWEST_PATCHES {
             return None;
         }
-        let voters = Vec::from_iter(votes.iter().copied().step_by(votes.len().div_ceil(VOTERS)));
-        let correction = refined(most_supported(&voters), &voters, size)?;
+        let voters = votes.iter().step_by(votes.len().div_ceil(VOTERS));
+        let voters = Vec::from_iter(voters.map(|&vote| (vote, trust(vote.at))));
+        let weighted = |&(vote, trust): &(Vote, f32)| Vote { weight: trust * vote.weight, ..vote };
+        let start = most_supported(&Vec::from_iter(voters.iter().map(weighted)));
+        let correction = refined(start, &voters, size)?;
         Some(Self { guess, warped, flow, votes, correction, textured_weight })
     }
 
@@ -101,12 +111,11 @@ fn votes(flow: &Flow, guess: &Homography, size: Point) -> (Vec<Vote>, f32) {
         if found.texture.strength() < HALF_TEXTURE / 2.0 || !is_shown(guess, at, size) {
             continue;
         }
-        let texture = found.texture.saturated(HALF_TEXTURE + found.miss / 4.0);
         let place = CENTRE_WEIGHT + (1.0 - CENTRE_WEIGHT) * outwards(at, size);
         let weight = place * found.texture.saturated(HALF_TEXTURE).strength();
         textured_weight += weight;
-        if found.miss < LARGEST_MISS * found.contrast {
-            votes.push(Vote { at, shift: found.shift, texture, weight });
+        if found.is_found() {
+            votes.push(Vote { at, shift: found.shift, texture: found.certainty(), weight });
         }
     }
     (votes, textured_weight)
@@ -118,9 +127,14 @@ pub fn outwards(point: [f32; 2], size: Point) -> f32 {
     along(0).max(along(1))
 }
 
+/// Far outside the picture if the point lies behind the other view.
+pub fn moved(map: &Homography, point: [f32; 2]) -> [f32; 2] {
+    map.apply(point.map(f64::from)).unwrap_or([1e6; 2]).map(|at| at as f32)
+}
+
 pub fn shift_at(map: &Homography, point: [f32; 2]) -> [f32; 2] {
-    let to = map.apply(point.map(f64::from)).unwrap_or([1e6; 2]);
-    [to[0] as f32 - point[0], to[1] as f32 - point[1]]
+    let to = moved(map, point);
+    [to[0] - point[0], to[1] - point[1]]
 }
 
 pub fn support(map: &Homography, votes: &[Vote], tolerance: f32) -> f32 {
@@ -146,17 +160,17 @@ fn most_supported(votes: &[Vote]) -> Homography {
     scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(Homography::IDENTITY, |(_, map)| map)
 }
 
-/// Reweighted Gauss–Newton steps, with a tolerance that narrows.
-fn refined(mut map: Homography, votes: &[Vote], size: Point) -> Option<Homography> {
+/// Reweighted Gauss–Newton steps, with a tolerance that narrows. Each vote comes with its trust.
+fn refined(mut map: Homography, votes: &[(Vote, f32)], size: Point) -> Option<Homography> {
     // The steps are taken in coordinates that run from about -1 to 1.
     let reach = size[0].max(size[1]) / 2.0;
     let centring = Homography::shift(size.map(|side| -side / 2.0));
     for step in 0..REFINEMENTS {
         let tolerance = TOLERANCE * (3.0 - step as f32 / 2.0).max(1.0);
         let (mut normal, mut pull) = (SMatrix::<f32, 8, 8>::zeros(), SVector::<f32, 8>::zeros());
-        for vote in votes {
+        for (vote, trust) in votes {
             let shift = shift_at(&map, vote.at);
-            let weight = vote.agreement(shift, tolerance);
+            let weight = trust * vote.agreement(shift, tolerance);
             let [x, y] =
                 [0, 1].map(|axis| (vote.at[axis] - size[axis] as f32 / 2.0) / reach as f32);
             let across = SVector::from([x, y, 1.0, 0.0, 0.0, 0.0, -x * x, -x * y]);

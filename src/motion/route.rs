@@ -11,7 +11,10 @@ use super::homography::Homography;
 use super::landmarks::{Landmarks, Place};
 use super::overlay::Overlay;
 use super::reduction::Reduction;
+use super::register::moved;
 use super::scene::SceneMap;
+use super::strays::Strays;
+use super::thumbnails::Located;
 use super::tiles::Tiles;
 use super::tuning::route::{
     CHECK_EVERY, LONGEST_CHAIN, MOST_DISTORTION, SHORTEST_LEG, STEP_SUPPORT,
@@ -38,6 +41,7 @@ pub(super) struct Waypoint {
 struct End {
     index: usize,
     luma: Grid<f32>,
+    strays: Strays,
     /// The leg's length.
     frames: usize,
 }
@@ -95,16 +99,16 @@ impl Route {
         };
         self.ends.retain(|end| index - end.index <= SHORTEST_LEG);
         let continued = template.as_ref().and_then(|template| self.continue_leg(template, &alone));
-        let (mut waypoint, frames) = continued.unwrap_or((alone, 1));
+        let (mut waypoint, strays, frames) = continued.unwrap_or((alone, Strays::default(), 1));
         if waypoint.place.pose.distortion(size) > MOST_DISTORTION {
             waypoint.place = alone.place;
         }
         if let Some(template) = template.filter(|_| frames % CHECK_EVERY == 2) {
-            self.check(&mut waypoint, &template);
+            self.check(&mut waypoint, &template, &strays);
         }
         self.focal = self.focal.or_else(|| waypoint.place.pose.focal(size));
         self.waypoints.insert(index, waypoint);
-        self.ends.push(End { index, luma, frames });
+        self.ends.push(End { index, luma, strays, frames });
         self.ends.sort_by_key(|end| (end.frames < SHORTEST_LEG, std::cmp::Reverse(end.index)));
         self.ends.truncate(2);
     }
@@ -127,24 +131,40 @@ impl Route {
         has_shifted
     }
 
-    /// A frame's waypoint on the first leg that it can be registered to, and that leg's new length.
-    fn continue_leg(&mut self, template: &Template, alone: &Waypoint) -> Option<(Waypoint, usize)> {
-        let (at, (step, is_sure)) = self.ends.iter().enumerate().find_map(|(at, end)| {
-            let locate = |guess| self.reduction.locate(template, &end.luma, guess, STEP_SUPPORT);
-            Some((at, locate(Some(self.waypoints[&end.index].step)).or_else(|| locate(None))?))
-        })?;
+    /// A frame's waypoint on the first leg that it can be registered to, its strays, and that leg's
+    /// new length.
+    fn continue_leg(
+        &mut self,
+        template: &Template,
+        alone: &Waypoint,
+    ) -> Option<(Waypoint, Strays, usize)> {
+        let (at, Located { map: step, is_sure, found }) =
+            self.ends.iter().enumerate().find_map(|(at, end)| {
+                let guess = self.waypoints[&end.index].step;
+                let back = self.reduction.between_thumbnails(&guess);
+                let trust = |point| end.strays.trust(moved(&back, point));
+                let locate =
+                    |guess| self.reduction.locate(template, &end.luma, guess, STEP_SUPPORT);
+                Some((at, locate(Some((guess, &trust))).or_else(|| locate(None))?))
+            })?;
         let end = self.ends.remove(at);
         let Waypoint { leg, place, .. } = self.waypoints[&end.index];
         let place = Place { pose: step.then(&place.pose), ..place };
-        Some((Waypoint { leg, step, is_sure, place, ..*alone }, end.frames + 1))
+        let strays = end.strays.next(&found, &self.reduction.between_thumbnails(&step));
+        Some((Waypoint { leg, step, is_sure, place, ..*alone }, strays, end.frames + 1))
     }
 
-    fn check(&mut self, Waypoint { place, step, .. }: &mut Waypoint, template: &Template) {
+    fn check(
+        &mut self,
+        Waypoint { place, step, .. }: &mut Waypoint,
+        template: &Template,
+        strays: &Strays,
+    ) {
         if let Some(link) = self.landmarks.rejoin(place, template, &self.reduction) {
             self.merge(place.scene, &link);
             place.merge(place.scene, &link);
         }
-        self.landmarks.correct(place, template, &self.reduction);
+        self.landmarks.correct(place, template, &|point| strays.trust(point), &self.reduction);
         self.overlay.see(template.luma(), &self.reduction.between_thumbnails(step));
     }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::flow::Template;
 use super::homography::Homography;
 use super::landmarks::Place;
+use super::register::EVEN_TRUST;
 use super::route::{Route, Waypoint};
 use super::travel::Travel;
 use super::tuning::route::SURE_SUPPORT;
@@ -59,13 +60,13 @@ impl Route {
             self.reduction.locate(
                 &template,
                 &self.reduction.thumbnail(before),
-                Some(rest),
+                Some((rest, EVEN_TRUST)),
                 SURE_SUPPORT,
             )
         };
         frames.len() <= LONGEST_CROSSING
             && whole.travel(size) > farthest / 2.0
-            && direct().is_some_and(|(map, _)| map.travel(size) < STILL_TRAVEL)
+            && direct().is_some_and(|it| it.map.travel(size) < STILL_TRAVEL)
     }
 
     fn add(&self, stretches: &mut Vec<Stretch>, frames: Range<usize>) {

@@ -9,8 +9,9 @@ use super::lanes::with_lanes;
 use super::mesh::{Mesh, Taps};
 use super::patch::Patch;
 use super::picture::channel_of;
+use super::register::EVEN_TRUST;
 use super::*;
-use crate::image::{Bounds, ColourMatrix, Depth, Format, Frame, Grid, Planes, Samples};
+use crate::image::{Bounds, ColourMatrix, Depth, Format, Frame, Grid, Planes, RleMask, Samples};
 
 const SIZE: (usize, usize) = (160, 120);
 
@@ -92,8 +93,28 @@ fn a_homography_is_found_despite_an_object_and_another_exposure() {
     let object = view(&Homography::shift([-9.0, 4.0]));
     (30..90).for_each(|y| own.row_mut(y)[40..120].copy_from_slice(&object.row(y)[40..120]));
     let (template, other) = (Template::new(&own).unwrap(), view(&Homography::IDENTITY));
-    let found = locate::near(&template, &other, Homography::IDENTITY, 0.5).unwrap().map();
+    let found =
+        locate::near(&template, &other, Homography::IDENTITY, 0.5, EVEN_TRUST).unwrap().map();
     assert!(found.then(&oblique().inverse()).travel([160.0, 120.0]) * 200.0 < 0.15);
+}
+
+#[test]
+fn slow_traffic_that_comes_to_fill_most_of_the_picture_does_not_lead_the_route_astray() {
+    let mut route = Route::new(reduction(format()));
+    for index in 0..40 {
+        let pan = 0.5 * index as f64;
+        let mut luma = view(&Homography::shift([pan, 0.0]));
+        let traffic = view(&Homography::shift([pan + 300.0, 0.6 * index as f64]));
+        let lanes = 72 - index.min(22) * 2..88 + index.min(22) * 2;
+        for y in 0..SIZE.1 {
+            luma.row_mut(y)[lanes.clone()].copy_from_slice(&traffic.row(y)[lanes.clone()]);
+        }
+        let planes =
+            Planes { format: format(), samples: Samples::U8(luma.map(|it| it as u8).values) };
+        route.push(index, Glimpse::of(&route.reduction, &planes));
+    }
+    let [x, y] = route.map(39, 0).unwrap().apply([80.0, 60.0]).unwrap();
+    assert!((x - 99.5).hypot(y - 60.0) < 0.5, "{x} {y}");
 }
 
 #[test]
@@ -116,6 +137,13 @@ fn reducing_agrees_with_averaging_each_cell() {
         assert_eq!((cells.width, cells.height), (expected.width, expected.height));
         assert!(cells.values.iter().zip(expected.values).all(|(a, b)| (a - b).abs() < 1e-3));
     }
+}
+
+#[test]
+fn a_shape_is_enlarged_to_the_pixels_that_were_averaged() {
+    let cells = RleMask::rectangle(Bounds { left: 1, top: 2, right: 4, bottom: 3 });
+    let pixels = RleMask::rectangle(Bounds { left: 5, top: 8, right: 14, bottom: 11 });
+    assert_eq!(reduction(format()).by(3).enlarged_shape(&cells), pixels);
 }
 
 #[test]

@@ -5,8 +5,18 @@ use super::homography::Homography;
 use super::locate::{Verdicts, agreement, anywhere, near, rim_stays};
 use super::picture::halved;
 use super::reduction::Reduction;
+use super::register::{Registration, Trust};
 use super::tuning::route::{PIXELS, RESTING_STEP, SURE_SUPPORT};
 use crate::image::{Grid, Planes};
+
+/// Where one thumbnail lies in another.
+pub struct Located {
+    /// Between the pictures.
+    pub map: Homography,
+    /// Whether that is surely the camera's motion.
+    pub is_sure: bool,
+    pub found: Registration,
+}
 
 /// They are a reduction's pictures, halved if those are large. Maps are still between the pictures.
 impl Reduction {
@@ -24,17 +34,18 @@ impl Reduction {
         map.scaled([1.0 / self.thumbnail_scale() as f64; 2])
     }
 
-    /// The map, if its support is at least `least`, and whether it is surely the camera's.
-    /// With no guess, it searches widely.
+    /// `None` if the support is under `least`. With no guess, it searches widely.
     pub(super) fn locate(
         &self,
         template: &Template,
         other: &Grid<f32>,
-        guess: Option<Homography>,
+        guess: Option<(Homography, Trust)>,
         least: f32,
-    ) -> Option<(Homography, bool)> {
+    ) -> Option<Located> {
         let found = match guess {
-            Some(guess) => near(template, other, self.between_thumbnails(&guess), least)?,
+            Some((guess, trust)) => {
+                near(template, other, self.between_thumbnails(&guess), least, trust)?
+            }
             None => anywhere(template, other, least)?,
         };
         // An object that crosses must not drag a resting camera along.
@@ -42,9 +53,10 @@ impl Reduction {
             let verdicts = Verdicts::of(template, other, &found);
             verdicts.share(false) > verdicts.share(true) || rim_stays(&found, &verdicts)
         };
-        let rests = guess.is_some_and(|it| it.travel(self.extent()) < RESTING_STEP) && stayed();
+        let rests =
+            guess.is_some_and(|(it, _)| it.travel(self.extent()) < RESTING_STEP) && stayed();
         let map = if rests { Homography::IDENTITY } else { found.map() };
         let is_sure = agreement(&found) >= SURE_SUPPORT;
-        Some((map.scaled([self.thumbnail_scale() as f64; 2]), is_sure))
+        Some(Located { map: map.scaled([self.thumbnail_scale() as f64; 2]), is_sure, found })
     }
 }

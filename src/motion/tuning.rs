@@ -232,6 +232,8 @@ pub mod lookout {
     pub const LEAST_SUPPORT: f32 = 0.4;
     /// Share of the patches that must clearly take that step. Animals on a bare floor cover less.
     pub const LEAST_COVER: f32 = 0.25;
+    /// The same for a turn that is judged from two pictures alone, and not followed frame by frame.
+    pub const TURN_COVER: f32 = 0.5;
     /// Travel. Bands of light and passing objects can feign a shorter step.
     pub const SHORTEST_STEP: f64 = 0.004;
     /// Frames between two that all but a fast camera's motion lets be registered.
@@ -258,7 +260,7 @@ pub mod travel {
 pub mod route {
     /// Pixels. A larger picture is halved for it.
     pub const PIXELS: usize = 40_000;
-    /// Support of a step from one frame to the next. Unrelated pictures reach about 0.15.
+    /// Support of a step to the frame before, or to a landmark. Unrelated pictures reach about 0.15.
     pub const STEP_SUPPORT: f32 = 0.2;
     /// The same, for the step to count as a sign that the camera moves.
     pub const SURE_SUPPORT: f32 = 0.45;
@@ -274,9 +276,7 @@ pub mod route {
     pub const LANDMARK_OVERLAP: f64 = 0.6;
     /// Factor between their scales.
     pub const LANDMARK_ZOOM: f64 = 1.35;
-    /// Support with a landmark that the route leads to.
-    pub const LANDMARK_SUPPORT: f32 = 0.35;
-    /// The same with one of another scene, where a mistake would misplace many frames.
+    /// Support with a landmark of another scene, where a mistake would misplace many frames.
     pub const REUNION_SUPPORT: f32 = 0.5;
     /// Landmarks that are kept: about 15 megabytes.
     pub const MOST_LANDMARKS: usize = 96;
@@ -284,6 +284,16 @@ pub mod route {
     pub const LONGEST_FOCAL: f64 = 64.0;
     /// Of a pose. No pan or zoom gives more, but a camera that is carried far does.
     pub const MOST_DISTORTION: f64 = 30.0;
+}
+
+/// Distrusting what has moved. Pixels are those of the route's thumbnails.
+pub mod strays {
+    /// Share of a patch's earlier departure that is kept in each frame.
+    pub const MEMORY: f32 = 0.85;
+    /// Pixels of departure at which a patch has about half its vote.
+    pub const HALF_TRUST: f32 = 0.5;
+    /// The share of its vote that it keeps, so that scenery can win back a step that an object took.
+    pub const LEAST_TRUST: f32 = 0.15;
 }
 
 /// Finding captions. Pixels are those of the route's thumbnails.

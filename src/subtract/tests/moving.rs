@@ -64,18 +64,6 @@ fn a_plain_dark_object_is_not_taken_for_a_shadow() {
 }
 
 #[test]
-fn a_moving_camera_drops_shadows_unless_they_are_to_be_kept() {
-    let walker = person(&[(0, 100., 80.), (59, 280., 80.)]).with_shadow();
-    let filmed = film(&Scene { actors: vec![walker], ..following() });
-    let [dropped, kept] = ["", "shadows=keep"].map(|options| {
-        let split = filmed.split(options);
-        assert_within!(split.least_found(0..60), 0.85..);
-        split.frames.iter().map(|parts| parts.mask.shape.area()).sum::<usize>() as f64
-    });
-    assert_within!(kept / dropped, 1.1..);
-}
-
-#[test]
 fn a_zoom_with_a_roll_and_a_change_of_exposure_is_followed() {
     let walker = person(&[(0, 200., 80.), (79, 270., 85.)]);
     let mut scene = touring(80, &[(0, 240., 1.), (79, 240., 1.8)], vec![walker]);
