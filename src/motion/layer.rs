@@ -10,7 +10,9 @@ use super::mesh::{Mesh, Taps};
 use super::patch::SIDE;
 use super::picture::{Picture, STEPS, channel_of};
 use super::register::{EVEN_TRUST, Registration};
-use super::tuning::backdrop::{EXPOSURE_ROWS, LEAST_SUPPORT, MOVER_WEIGHT, SUPPORT_TOLERANCE};
+use super::tuning::backdrop::{
+    EXPOSURE_ROWS, LEAST_SUPPORT, MOVER_WEIGHT, PATCHES, SUPPORT_TOLERANCE,
+};
 use crate::image::quantile;
 
 /// Y, U, V and the weight of a few pixels.
@@ -38,8 +40,9 @@ impl<'a> Layer<'a> {
         guess: Homography,
         weight: f32,
     ) -> Option<Self> {
+        let stride = (frame.values.len() / PATCHES).isqrt().clamp(SIDE, 2 * SIDE);
         let registration =
-            Registration::new(template, &channel_of(picture, 0), guess, SIDE, EVEN_TRUST)?;
+            Registration::new(template, &channel_of(picture, 0), guess, stride, EVEN_TRUST)?;
         let support = registration.support(SUPPORT_TOLERANCE);
         if support < LEAST_SUPPORT {
             return None;

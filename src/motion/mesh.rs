@@ -94,12 +94,12 @@ impl Mesh {
             || {
                 for y in 0..self.height {
                     self.tap(y, source, &mut taps);
-                    for (value, (corner, across, down)) in
-                        warped.row_mut(y).iter_mut().zip(taps.iter())
-                    {
-                        let four = &source.values[corner..corner + source.width + 2];
-                        let along = |at: usize| four[at] + (four[at + 1] - four[at]) * across;
-                        *value = along(0) + (along(source.width) - along(0)) * down;
+                    for (span, values) in warped.row_mut(y).chunks_mut(STEP).enumerate() {
+                        let found = taps.interpolate(span, source);
+                        match values.first_chunk_mut() {
+                            Some(whole) => *whole = found,
+                            None => values.copy_from_slice(&found[..values.len()]),
+                        }
                     }
                 }
             },
@@ -113,6 +113,35 @@ impl Taps {
     fn iter(&self) -> impl Iterator<Item = (usize, f32, f32)> {
         let shares = self.across.iter().zip(&self.down);
         self.corners.iter().zip(shares).map(|(&corner, (&x, &y))| (corner as usize, x, y))
+    }
+
+    /// The values of the pixels between two nodes.
+    #[inline(always)]
+    fn interpolate(&self, span: usize, source: &Grid<f32>) -> [f32; STEP] {
+        let corners = &self.corners.as_chunks::<STEP>().0[span];
+        let across = &self.across.as_chunks::<STEP>().0[span];
+        let down = &self.down.as_chunks::<STEP>().0[span];
+        let mut four = [[0.0; STEP]; 4];
+        // Under a mild warp, most spans lie along one row and can be read whole.
+        let bends = (0..STEP).fold(0, |any, at| any | corners[at] ^ (corners[0] + at as u32));
+        if bends == 0 {
+            for (values, offset) in four.iter_mut().zip([0, 1, source.width, source.width + 1]) {
+                values.copy_from_slice(&source.values[corners[0] as usize + offset..][..STEP]);
+            }
+        } else {
+            for at in 0..STEP {
+                let square = &source.values[corners[at] as usize..][..source.width + 2];
+                (four[0][at], four[1][at]) = (square[0], square[1]);
+                (four[2][at], four[3][at]) = (square[source.width], square[source.width + 1]);
+            }
+        }
+        let mut values = [0.0; STEP];
+        for at in 0..STEP {
+            let upper = four[0][at] + (four[1][at] - four[0][at]) * across[at];
+            let lower = four[2][at] + (four[3][at] - four[2][at]) * across[at];
+            values[at] = upper + (lower - upper) * down[at];
+        }
+        values
     }
 
     /// Interpolates all four channels, in the picture's steps.

@@ -86,6 +86,8 @@ pub mod movers {
 
 /// Merging other frames into a background.
 pub mod backdrop {
+    /// Patches by which a layer is registered, about. More give no better masks.
+    pub const PATCHES: usize = 400;
     /// Support that a layer needs.
     pub const LEAST_SUPPORT: f32 = 0.25;
     /// Pixels within which that is counted. It is wide, as the bend takes up the rest.
