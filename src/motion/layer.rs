@@ -77,6 +77,15 @@ impl<'a> Layer<'a> {
         Some(Self { picture, mesh, gains, offsets, weight })
     }
 
+    /// Y, U and V of the pixel nearest to one of the frame's, if it shows that place.
+    pub fn colour(&self, x: usize, y: usize) -> Option<[f32; 3]> {
+        let [x, y] = self.mesh.at(x, y).map(|at| usize::try_from(at.round() as i32).ok());
+        let (x, y) =
+            (x.filter(|&x| x < self.picture.width)?, y.filter(|&y| y < self.picture.height)?);
+        let pixel = self.picture[(x, y)];
+        Some([0, 1, 2].map(|at| f32::from(pixel[at]) * self.gains[at] + self.offsets[at]))
+    }
+
     /// Y, U, V and the weight of each pixel in a row.
     #[inline(always)]
     pub fn read<S: Simd>(

@@ -50,6 +50,15 @@ impl Mesh {
         Self::through(size, |point| map.apply(point.map(f64::from)))
     }
 
+    /// Where one pixel lies in the other picture, in pixel indices.
+    pub fn at(&self, x: usize, y: usize) -> [f32; 2] {
+        let mix = |a: [f32; 2], b: [f32; 2], at: usize| {
+            [0, 1].map(|axis| a[axis] + (b[axis] - a[axis]) * (at % STEP) as f32 / STEP as f32)
+        };
+        let along = |row| mix(self.nodes[(x / STEP, row)], self.nodes[(x / STEP + 1, row)], x);
+        mix(along(y / STEP), along(y / STEP + 1), y)
+    }
+
     /// Finds row `y` in a picture of at least 2×2 pixels. Its edges repeat outwards.
     #[inline(always)]
     pub fn tap<T>(&self, y: usize, source: &Grid<T>, taps: &mut Taps) {

@@ -6,7 +6,7 @@
 //! | follow it frame by frame, and tell where it rests | `route`, `strays`, `landmarks`, `stretches` |
 //! | find what moves against the scenery | `flow`, `register`, `bend`, `movers` |
 //! | warp other frames onto a frame, for its background | `choice`, `layer`, `backdrop` |
-//! | weigh both, pixel by pixel | `odds` |
+//! | weigh both, pixel by pixel | `odds`, `restless` |
 //! | show the whole empty scene | `panorama` |
 //! | do the same live, from past frames only | `follower` |
 
@@ -30,6 +30,7 @@ mod patch;
 mod picture;
 mod reduction;
 mod register;
+mod restless;
 mod route;
 mod scene;
 mod smooth;

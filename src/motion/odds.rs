@@ -5,6 +5,7 @@
 
 use super::backdrop::Backdrop;
 use super::picture::{enlarged, halved};
+use super::restless::OtherTimes;
 use super::smooth::Smoother;
 use super::tuning::odds::{
     BLUR, BLUR_SHARE, CHROMA_WEIGHT, COLOUR_REACH, COLOUR_WEIGHT, EDGE_SHARE, FRINGE, LEAST_EXCESS,
@@ -33,6 +34,7 @@ pub struct Evidence<'a> {
     pub backdrop: &'a Backdrop,
     /// The verdict of [`Movers`](super::movers::Movers) at each pixel.
     pub moves: &'a Grid<f32>,
+    pub others: OtherTimes<'a>,
 }
 
 impl Evidence<'_> {
@@ -56,7 +58,7 @@ impl Evidence<'_> {
 
     /// Each pixel's difference from the backdrop, over what noise and misregistration explain.
     fn excess(&self) -> Grid<f32> {
-        let Self { frame, backdrop, moves } = self;
+        let Self { frame, backdrop, moves, .. } = self;
         vectorised(
             #[inline(always)]
             || {
@@ -143,7 +145,10 @@ impl Evidence<'_> {
                 .sum::<f32>()
         };
         let inner = Bounds::of_size(excess.width, excess.height).grown(-FRINGE);
-        if part.area() < SMALLEST_OBJECT || part.clipped(inner).is_empty() {
+        if part.area() < SMALLEST_OBJECT
+            || part.clipped(inner).is_empty()
+            || self.others.is_restless(part, self.frame, &self.backdrop.channels)
+        {
             return false;
         }
         let excess = mean(excess, 2.0 * RESTING_EXCESS);

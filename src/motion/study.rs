@@ -6,6 +6,7 @@ use super::layer::{Layer, MOVING};
 use super::movers::Movers;
 use super::odds::{Evidence, Odds};
 use super::picture::{Picture, channel_of};
+use super::restless::OtherTimes;
 use super::route::Route;
 use super::tuning::movers::MARK_GAIN;
 use super::tuning::odds::MATCH_ODDS;
@@ -60,22 +61,19 @@ impl Route {
         let seen = [0, 1, 2].map(|channel| channel_of(picture, channel));
         let template = Template::new(&seen[0])?;
         let layer = |(other, weight)| {
-            Layer::register(
-                picture,
-                &template,
-                &study_of(other)?.picture,
-                self.map(index, other)?,
-                weight,
-            )
+            let (theirs, guess) = (&study_of(other)?.picture, self.map(index, other)?);
+            Some((other, Layer::register(picture, &template, theirs, guess, weight)?))
         };
-        let layers = Vec::from_iter(self.layers(index, keys).into_iter().filter_map(layer));
+        let (indices, layers): (Vec<_>, Vec<_>) =
+            self.layers(index, keys).into_iter().filter_map(layer).unzip();
         if layers.is_empty() {
             return None;
         }
         let backdrop = Backdrop::of(&seen, &layers);
         let moves = movers.enlarged((picture.width, picture.height));
+        let others = OtherTimes { layers: &layers, indices: &indices };
         let Odds { pixels: mut odds, shadows } =
-            Evidence { frame: &seen, backdrop: &backdrop, moves: &moves }.odds();
+            Evidence { frame: &seen, backdrop: &backdrop, moves: &moves, others }.odds();
         self.overlay.cover(&mut odds, self.reduction.thumbnail_scale(), |odds| *odds = -MATCH_ODDS);
         let is_scenery = odds.map(|odds| (-odds).clamp(0.0, 1.0));
         Some(Separation {

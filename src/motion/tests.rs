@@ -81,6 +81,8 @@ fn a_mesh_agrees_with_mapping_each_pixel() {
             let [u, v] = oblique().apply([x as f64 + 0.5, y as f64 + 0.5]).unwrap();
             let exact = luma.interpolate(u as f32 - 0.5, v as f32 - 0.5);
             assert!((warped[(x, y)] - exact).abs() < 0.3 && (row[x][0] / 16.0 - exact).abs() < 0.3);
+            let [across, down] = mesh.at(x, y);
+            assert!((f64::from(across) + 0.5 - u).hypot(f64::from(down) + 0.5 - v) < 0.05);
             let outside = (-u).max(u - 160.0).max(-v).max(v - 120.0);
             assert!(outside.abs() < 0.5 || (taps.shown[x] == 0.0) == (outside > 0.0));
         }
@@ -115,6 +117,33 @@ fn slow_traffic_that_comes_to_fill_most_of_the_picture_does_not_lead_the_route_a
     }
     let [x, y] = route.map(39, 0).unwrap().apply([80.0, 60.0]).unwrap();
     assert!((x - 99.5).hypot(y - 60.0) < 0.5, "{x} {y}");
+}
+
+#[test]
+fn a_patch_that_never_keeps_one_look_is_scenery_and_a_passer_by_is_not() {
+    let frame_at = |index: usize| {
+        let mut luma = view(&Homography::shift([0.2 * index as f64, 0.0]));
+        let (leaves, walker) = (70 - index / 5, index);
+        for (x, y) in (0..18 * 18).map(|at| (at % 18, at / 18)) {
+            let gust = (x / 3 + y / 3 * 6 + 36 * index).pow(3) % 1013 / 10;
+            luma[(leaves + x, 20 + y)] = 30.0 + 2.0 * gust as f32;
+            luma[(walker + x, 80 + y)] = 235.0 + (x * y % 20) as f32;
+        }
+        Planes { format: format(), samples: Samples::U8(luma.map(|it| it as u8).values) }
+    };
+    let (frames, mut route) =
+        (Vec::from_iter((0..140).map(frame_at)), Route::new(reduction(format())));
+    for (index, frame) in frames.iter().enumerate() {
+        route.push(index, Glimpse::of(&route.reduction, frame));
+    }
+    let pictures = Vec::from_iter(frames.iter().map(|it| route.reduction.picture(it)));
+    let studies = Vec::from_iter((0..140).map(|index| route.study(index, |at| pictures.get(at))));
+    for index in 60..70 {
+        let found = route.separate(index, &frames[index], &route.keys(), |at| studies[at].as_ref());
+        let objects = RleMask::select(&found.unwrap().odds.pixels, |odds| odds > 0.0);
+        assert!(objects.contains(index as i32 + 9, 89));
+        assert!(objects.clipped(Bounds::of_size(160, 70)).area() < 18 * 18 / 10, "{index}");
+    }
 }
 
 #[test]

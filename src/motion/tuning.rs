@@ -32,8 +32,8 @@ pub mod flow {
 
 /// Fitting a homography to the flow.
 pub mod register {
-    /// Texture at which a patch has half a vote. Coding noise has about a quarter of it.
-    pub const HALF_TEXTURE: f32 = 4.0;
+    /// Texture at which a patch has half a vote. Coding noise has about half of it, and so has tarmac.
+    pub const HALF_TEXTURE: f32 = 2.0;
     /// Share of a patch's variance. One that leaves more was not found.
     pub const LARGEST_MISS: f32 = 0.4;
     /// The vote of a patch in the middle, where that of one at the edge is 1.
@@ -178,6 +178,20 @@ pub mod odds {
     pub const LEAST_EXCESS: f32 = 0.7;
     /// The same for one that rests, of which there is no other sign.
     pub const RESTING_EXCESS: f32 = 2.0;
+}
+
+/// Dropping restless scenery.
+pub mod restless {
+    /// Share of the picture. What is larger may be someone who moves about in one place.
+    pub const LARGEST_SHARE: f32 = 0.04;
+    /// Frames from the first layer to the last. In fewer, a slow object has not left its place.
+    pub const SHORTEST_SPAN: usize = 100;
+    /// Layers that must show the place.
+    pub const FEWEST_LAYERS: usize = 4;
+    /// Factor by which an object differs more than its place does at a calm time.
+    pub const LEAST_RATIO: f32 = 3.0;
+    /// Pixels of a part that are compared.
+    pub const PROBES: usize = 64;
 }
 
 /// Spreading the odds within areas of one colour.
