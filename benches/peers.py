@@ -60,7 +60,7 @@ def main() -> None:
     parser.add_argument("--backplate", type=Path, default=BENCHES.parent / "target/release/backplate")
     arguments = parser.parse_args()
     for video in arguments.videos:
-        compare(arguments.backplate, video, arguments.peers, arguments.repeats)
+        compare(arguments.backplate.resolve(), video, arguments.peers, arguments.repeats)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,8 @@ ROOT = Path(__file__).resolve().parent.parent
 ROWS, FRAMES, RANK, LAYERS = 480 * 270, 1034, 2, 10
 NOISE = 2.3
 POWER_ITERATIONS = 4
-MOST_READS, LEAST_OVER_NUMPY, LEAST_OVER_ONE_THREAD = 4.0, 40.0, 1.7
+MOST_READS_WIDE, MOST_READS = 2.5, 3.5
+LEAST_OVER_NUMPY, LEAST_OVER_ONE_THREAD = 40.0, 1.7
 MOST_MASKED = 1.5
 
 
@@ -147,7 +148,8 @@ def main() -> int:
             f"| {paper / solve:.0f}× | {in_place / solve:.0f}× | {alone / solve:.2f}× "
             f"| {masked[0]:.2f}× | {masked[1]:.2f}× |"
         )
-        is_met &= layer / read <= MOST_READS and paper / solve >= LEAST_OVER_NUMPY
+        most_reads = MOST_READS_WIDE if "512" in simd else MOST_READS
+        is_met &= layer / read <= most_reads and paper / solve >= LEAST_OVER_NUMPY
         is_met &= alone / solve >= LEAST_OVER_ONE_THREAD and max(masked) <= MOST_MASKED
     return 0 if is_met else 1
 

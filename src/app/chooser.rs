@@ -64,7 +64,9 @@ pub fn typed_path(text: &str) -> PathBuf {
     let text = text.trim();
     let unquoted = |quote| text.strip_prefix(quote)?.strip_suffix(quote);
     let text = ['"', '\''].into_iter().find_map(unquoted).unwrap_or(text);
-    let path = Path::new(text.strip_prefix("file://").unwrap_or(text));
+    let decoded = |address| percent_encoding::percent_decode_str(address).decode_utf8_lossy();
+    let text = text.strip_prefix("file://").map_or(text.into(), decoded);
+    let path = Path::new(&*text);
     match (path.strip_prefix("~"), std::env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path.into(),
@@ -176,10 +178,11 @@ mod tests {
 
     #[test]
     fn a_pasted_path_loses_its_wrapping() {
-        for text in [" /a/b c.mp4\n", "\"/a/b c.mp4\"", "'/a/b c.mp4' ", "file:///a/b c.mp4"] {
+        for text in [" /a/b c.mp4\n", "\"/a/b c.mp4\"", "'/a/b c.mp4' ", "file:///a/b%20c.mp4"] {
             assert_eq!(typed_path(text), Path::new("/a/b c.mp4"));
         }
         assert_eq!(typed_path("~/b.mp4"), std::env::home_dir().unwrap().join("b.mp4"));
+        assert_eq!(typed_path("b%20c.mp4"), Path::new("b%20c.mp4"));
         assert_eq!(typed_path("~b.mp4"), Path::new("~b.mp4"));
     }
 }

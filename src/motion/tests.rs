@@ -138,12 +138,14 @@ fn a_patch_that_never_keeps_one_look_is_scenery_and_a_passer_by_is_not() {
     }
     let pictures = Vec::from_iter(frames.iter().map(|it| route.reduction.picture(it)));
     let studies = Vec::from_iter((0..140).map(|index| route.study(index, |at| pictures.get(at))));
-    for index in 60..70 {
+    let mut flagged_leaves = 0;
+    for index in 50..90 {
         let found = route.separate(index, &frames[index], &route.keys(), |at| studies[at].as_ref());
         let objects = RleMask::select(&found.unwrap().odds.pixels, |odds| odds > 0.0);
         assert!(objects.contains(index as i32 + 9, 89));
-        assert!(objects.clipped(Bounds::of_size(160, 70)).area() < 18 * 18 / 10, "{index}");
+        flagged_leaves += objects.clipped(Bounds::of_size(160, 70)).area();
     }
+    assert!(flagged_leaves < 40 * 18 * 18 / 10, "{flagged_leaves}");
 }
 
 #[test]

@@ -73,7 +73,7 @@ fn each_moving_sequence_holds_its_floor() {
         ("dog", 0.87),
         ("people1", 0.93),
         ("tennis", 0.85),
-        ("zoomInZoomOut", 0.21),
+        ("zoomInZoomOut", 0.26),
     ];
     assert_floors("moving", &floors);
 }
