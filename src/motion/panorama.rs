@@ -10,7 +10,7 @@ use super::picture::{STEPS, enlarged, halved};
 use super::reduction::Reduction;
 use super::scene::SceneMap;
 use super::study::Study;
-use super::tuning::panorama::{MOST_ENTRIES, MOST_PIXELS};
+use super::tuning::panorama::{EXPOSURE_BLUR, EXPOSURE_CELLS, MOST_ENTRIES, MOST_PIXELS};
 use crate::image::{Grid, Planes};
 use crate::progress::Monitor;
 use crate::rpca::{Matrix, SolveError, SolveOptions, solve};
@@ -121,25 +121,39 @@ impl Canvas {
         self.leave_out_movers(rows);
         let matrix = Matrix::new(&self.entries, rows, self.entries.len() / rows)?;
         let solution = solve(matrix, &SolveOptions::new(1), monitor)?;
-        let (scene, exposures) = (solution.left_f32(), solution.right_f32());
-        // Each place is shown in the mean exposure of the frames that saw it, as those of frames
-        // that are far apart are only loosely tied.
-        let mut levels = scene.iter().enumerate().map(|(row, level)| {
-            let seen = self.entries[row..]
-                .iter()
-                .step_by(rows)
-                .zip(&exposures)
-                .filter(|(entry, _)| !entry.is_nan());
-            let (sum, count) =
-                seen.fold((0.0, 0.0_f32), |(sum, count), (_, it)| (sum + it, count + 1.0));
-            level * sum / count.max(1.0)
-        });
+        let exposures = self.local_exposures(&solution.right_f32());
+        let is_seen = |row: usize| self.entries[row..].iter().step_by(rows).any(|it| !it.is_nan());
+        let scene = solution.left_f32().into_iter().enumerate();
+        let mut levels = scene.map(|(row, level)| if is_seen(row) { level } else { 0.0 });
         let channels = [1, 2, 2].map(|side| {
-            let (width, height) = (width / side, height / side);
-            Grid { width, height, values: levels.by_ref().take(width * height).collect() }
+            let step = self.exposure_cell() as f32 / side as f32;
+            let mut plane = enlarged(&exposures, [0.0; 2], step, (width / side, height / side));
+            plane.values.iter_mut().zip(&mut levels).for_each(|(value, level)| *value *= level);
+            plane
         });
         let Self { corner, scale, .. } = self;
         Ok(Panorama { planes: self.reduction.planes(&channels), corner, scale })
+    }
+
+    /// Pixels between the places at which the exposure is measured.
+    fn exposure_cell(&self) -> usize {
+        (self.reduction.size().0 / EXPOSURE_CELLS).max(1)
+    }
+
+    /// Each place is shown in the mean exposure of the frames that saw it, as those of frames that
+    /// are far apart are only loosely tied. That is smoothed, or a frame's edge would leave a seam.
+    fn local_exposures(&self, exposures: &[f32]) -> Grid<f32> {
+        let ((width, height), cell) = (self.size, self.exposure_cell());
+        let seen = Grid::from_fn(width.div_ceil(cell), height.div_ceil(cell), |x, y| {
+            let columns = self.entries.chunks(self.entries.len() / exposures.len());
+            let seen =
+                columns.zip(exposures).filter(|(it, _)| !it[(y * width + x) * cell].is_nan());
+            let (sum, count) = seen.fold((0.0, 0.0_f32), |(sum, n), (_, it)| (sum + it, n + 1.0));
+            [sum / count.max(1.0), count.min(1.0)]
+        });
+        let [sums, weights] = [0, 1]
+            .map(|part| seen.map(|it| it[part]).blurred(EXPOSURE_BLUR).blurred(EXPOSURE_BLUR));
+        sums.zip(&weights, |sum, weight| if weight > 0.0 { sum / weight } else { 0.0 })
     }
 
     /// A place that something always covers shows that thing, rather than a hole.

@@ -358,4 +358,8 @@ pub mod panorama {
     pub const MOST_PIXELS: usize = 4_000_000;
     /// Pixels times key frames. Each takes about 8 bytes.
     pub const MOST_ENTRIES: usize = 16_000_000;
+    /// Cells across a frame, in which the exposure is measured.
+    pub const EXPOSURE_CELLS: usize = 32;
+    /// Cells to each side over which it is smoothed, twice.
+    pub const EXPOSURE_BLUR: usize = 5;
 }

@@ -189,6 +189,24 @@ fn one_animal_on_a_plain_floor_does_not_turn_a_later_segment() {
 }
 
 #[test]
+fn a_panorama_has_no_seam_where_the_view_of_a_long_rest_ends() {
+    let mut scene = touring(120, &[(0, 100., 1.), (90, 100., 1.), (119, 280., 1.)], Vec::new());
+    let mut plate_of = |lights| {
+        scene.lights = lights;
+        first_background(&film(&scene), "").panorama().unwrap().planes.to_image().into_luma8()
+    };
+    let (even, uneven) = (plate_of(Vec::new()), plate_of(vec![Light::sudden(95, 0.7)]));
+    let gain = |left: u32| {
+        let band = || (left..left + 6).flat_map(|x| (20..100).map(move |y| (x, y)));
+        let [even, uneven] =
+            [&even, &uneven].map(|it| band().map(|at| f32::from(it[at][0])).sum::<f32>());
+        uneven / even
+    };
+    assert_within!(gain(20) - gain(260), 0.2..);
+    assert_within!((gain(150) - gain(162)).abs(), ..0.12);
+}
+
+#[test]
 fn the_plate_is_a_panorama_of_the_empty_scene() {
     let scene = Scene { lights: vec![Light::drift(60, 0.9)], ..following() };
     let filmed = film(&scene);
