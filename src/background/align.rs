@@ -6,8 +6,8 @@ use nalgebra::{Matrix6, Vector6};
 
 use super::landmarks::{Landmark, are_in_place};
 use super::tuning::align::{
-    FEWEST_EDGES, FEWEST_MATCHING_EDGES, LARGEST_SHAKE, MATCHING_EDGES_IF_FAR, REQUIRED_MISMATCH,
-    SMALLEST_SHIFT, TILES, WEAKEST_EDGE,
+    FEWEST_EDGES, FEWEST_MATCHING_EDGES, LARGEST_SHAKE, LEAST_SPREAD, MATCHING_EDGES_IF_FAR,
+    REQUIRED_MISMATCH, SMALLEST_SHIFT, TILES, WEAKEST_EDGE,
 };
 use crate::image::{Grid, quantile};
 use crate::simd::vectorised;
@@ -82,6 +82,8 @@ struct Edge {
 pub struct Reference {
     scales: Vec<Vec<Edge>>,
     landmarks: Vec<Landmark>,
+    /// Edges that lie close together may all be those of one animal on a plain floor.
+    is_spread: bool,
 }
 
 impl Reference {
@@ -90,7 +92,13 @@ impl Reference {
             pyramid(luma).map(|picture| strongest_edges(&band_pass(&picture))).collect();
         let landmark =
             |edge: &Edge| Landmark::at(luma, edge.x as usize, edge.y as usize, edge.is_upright());
-        Self { landmarks: scales[0].iter().filter_map(landmark).collect(), scales }
+        let spread = |place: fn(&Edge) -> f32, side: usize| {
+            let mut places = Vec::from_iter(scales[0].iter().map(place));
+            (quantile(&mut places, 0.9) - quantile(&mut places, 0.1)) / side as f32
+        };
+        let is_spread = scales[0].len() >= FEWEST_EDGES
+            && spread(|it| it.x, luma.width).max(spread(|it| it.y, luma.height)) >= LEAST_SPREAD;
+        Self { landmarks: scales[0].iter().filter_map(landmark).collect(), is_spread, scales }
     }
 
     /// `cell` gives one cell of the frame's luma thumbnail, and `whole` makes all of it.
@@ -102,7 +110,9 @@ impl Reference {
     ) -> Camera {
         let is_still = match stabilize {
             _ if self.scales[0].len() < FEWEST_EDGES => true,
-            Stabilize::Auto => are_in_place(&self.landmarks, cell, SMALLEST_SHIFT),
+            Stabilize::Auto => {
+                !self.is_spread || are_in_place(&self.landmarks, cell, SMALLEST_SHIFT)
+            }
             Stabilize::On => false,
             Stabilize::Off => true,
         };

@@ -92,6 +92,8 @@ pub mod align {
     pub const TILES: usize = 900;
     /// Edges. Fewer cannot fix six parameters robustly.
     pub const FEWEST_EDGES: usize = 24;
+    /// Share of the width, or else the height, over which the middle four fifths of them must lie.
+    pub const LEAST_SPREAD: f32 = 0.45;
     /// Levels a cell. A weaker gradient may be noise.
     pub const WEAKEST_EDGE: f32 = 1.5;
     /// Cells. A smaller shift is within the error of measuring.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::flow::Template;
 use super::homography::Homography;
 use super::locate::{Verdicts, anywhere, near, rim_stays};
+use super::patch::SIDE;
 use super::picture::size_of;
 use super::reduction::Reduction;
 use super::register::EVEN_TRUST;
@@ -14,8 +15,9 @@ use super::tiles::Tiles;
 use super::travel::Travel;
 use super::tuning::lookout::{
     CLOSE_GAP, FAST_STEP, LEAST_COVER, LEAST_SUPPORT, MOST_ASKINGS, MOST_WISHES, PIXELS,
-    SHORTEST_STEP, TURN_COVER, UNCHANGED_LEVELS, UNCHANGED_SHARE,
+    SHORTEST_STEP, TURN_TEXTURE, UNCHANGED_LEVELS, UNCHANGED_SHARE,
 };
+use super::tuning::register::HALF_TEXTURE;
 use super::tuning::stretches::LEAST_CREEP;
 use crate::image::{Frame, Grid, Planes};
 
@@ -100,8 +102,7 @@ impl Lookout {
         if is_mostly_unchanged(before, &luma) {
             return Some(0.0);
         }
-        let step = Template::new(&luma)
-            .and_then(|template| step(&template, before, is_distant, LEAST_COVER));
+        let step = Template::new(&luma).and_then(|template| step(&template, before, is_distant));
         let travel = step.map(|step| step.travel(self.reduction.extent()));
         // Errors in steps this small would add up, so the anchor stays.
         if travel.is_some_and(|travel| travel < SHORTEST_STEP) {
@@ -117,14 +118,21 @@ impl Lookout {
 /// Where `later` lies in the scene of `first`, if the camera has surely turned between them.
 pub fn turned(reduction: Reduction, first: &Planes, later: &Planes) -> Option<SceneMap> {
     let [before, after] = [first, later].map(|it| reduction.thumbnail(it));
+    let template = Template::new(&after)?;
     if Tiles::of(&reduction, first).are_in_place(&Tiles::of(&reduction, later))
-        || is_mostly_unchanged(&before, &after)
+        || textured_share(&template) < TURN_TEXTURE
     {
         return None;
     }
     let (scale, size) = (reduction.thumbnail_scale() as f64, reduction.extent());
-    let pose = step(&Template::new(&after)?, &before, true, TURN_COVER)?.scaled([scale; 2]);
+    let pose = step(&template, &before, true)?.scaled([scale; 2]);
     (pose.travel(size) > LEAST_CREEP).then(|| reduction.scene_map(0, &pose, pose.focal(size)))
+}
+
+fn textured_share(template: &Template) -> f32 {
+    let patches = template.flow(template.luma(), SIDE).matches.values;
+    let textured = patches.iter().filter(|patch| patch.texture.strength() > HALF_TEXTURE);
+    textured.count() as f32 / patches.len() as f32
 }
 
 /// A plain floor has no tile to show that it is in place, and a warp can fit the few animals on it.
@@ -134,13 +142,7 @@ fn is_mostly_unchanged(before: &Grid<f32>, after: &Grid<f32>) -> bool {
     unchanged.count() as f32 > UNCHANGED_SHARE * before.values.len() as f32
 }
 
-/// `cover` is the share of the patches that must clearly take the step.
-fn step(
-    template: &Template,
-    before: &Grid<f32>,
-    is_distant: bool,
-    cover: f32,
-) -> Option<Homography> {
+fn step(template: &Template, before: &Grid<f32>, is_distant: bool) -> Option<Homography> {
     let rest = Homography::IDENTITY;
     let found = match near(template, before, rest, LEAST_SUPPORT, EVEN_TRUST) {
         None if is_distant => anywhere(template, before, LEAST_SUPPORT),
@@ -151,7 +153,7 @@ fn step(
     if rim_stays(&found, &verdicts) && found.guess == rest {
         return Some(rest);
     }
-    let moved = verdicts.share(true) > cover.max(2.0 * verdicts.share(false))
+    let moved = verdicts.share(true) > LEAST_COVER.max(2.0 * verdicts.share(false))
         && verdicts.on_both_sides() > LEAST_COVER;
     // A faint scene may yet tell once the step has grown. A long one that it does not is an object's.
     let is_short = found.map().travel(size_of(before)) < FAST_STEP;

@@ -248,8 +248,8 @@ pub mod lookout {
     pub const LEAST_SUPPORT: f32 = 0.4;
     /// Share of the patches that must clearly take that step. Animals on a bare floor cover less.
     pub const LEAST_COVER: f32 = 0.25;
-    /// The same for a turn that is judged from two pictures alone, and not followed frame by frame.
-    pub const TURN_COVER: f32 = 0.5;
+    /// Share of the patches that need texture, for a turn to be judged from two pictures alone.
+    pub const TURN_TEXTURE: f32 = 0.4;
     /// Travel. Bands of light and passing objects can feign a shorter step.
     pub const SHORTEST_STEP: f64 = 0.004;
     /// Frames between two that all but a fast camera's motion lets be registered.

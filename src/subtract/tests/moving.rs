@@ -181,11 +181,13 @@ fn a_still_segment_after_a_pan_keeps_its_place_in_the_scene() {
 }
 
 #[test]
-fn one_animal_on_a_plain_floor_does_not_turn_a_later_segment() {
+fn one_animal_on_a_plain_floor_is_neither_a_turn_nor_a_shake() {
     let animal = Actor::new(Figure::Box, [50, 40], RED, &[(0, 35., 40.), (179, 125., 80.)]);
     let background = image::RgbImage::from_pixel(WIDTH as u32, HEIGHT as u32, [150; 3].into());
     let filmed = film(&Scene { background, actors: vec![animal], ..scene(180) });
-    assert!(filmed.split("window=2.4s").frames.iter().all(|it| it.estimate.scene.is_none()));
+    let split = filmed.split("window=2.4s");
+    assert!(split.frames.iter().all(|it| it.estimate.scene.is_none()));
+    assert!(split.frames.iter().all(|it| it.estimate.camera.motion.is_none()));
 }
 
 #[test]
