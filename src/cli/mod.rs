@@ -100,6 +100,8 @@ fn exit_with(error: &clap::Error) -> ! {
 
 fn run(arguments: Arguments, terminal: &Terminal) -> anyhow::Result<ExitCode> {
     let threads = arguments.threads.map_or(0, NonZeroUsize::get);
+    let cores = arguments.threads.or(std::thread::available_parallelism().ok());
+    crate::subtract::limit_heaps(cores.map_or(1, NonZeroUsize::get));
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
     let Some(command) = arguments.command else {
         return open_window(arguments.input);

@@ -139,8 +139,8 @@ fn a_patch_that_never_keeps_one_look_is_scenery_and_a_passer_by_is_not() {
     let pictures = Vec::from_iter(frames.iter().map(|it| route.reduction.picture(it)));
     let studies = Vec::from_iter((0..140).map(|index| route.study(index, |at| pictures.get(at))));
     let mut flagged_leaves = 0;
-    for index in 50..90 {
-        let found = route.separate(index, &frames[index], &route.keys(), |at| studies[at].as_ref());
+    for (index, frame) in frames.iter().enumerate().take(90).skip(50) {
+        let found = route.separate(index, frame, &route.keys(), |at| studies[at].as_ref());
         let objects = RleMask::select(&found.unwrap().odds.pixels, |odds| odds > 0.0);
         assert!(objects.contains(index as i32 + 9, 89));
         flagged_leaves += objects.clipped(Bounds::of_size(160, 70)).area();

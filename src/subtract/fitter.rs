@@ -282,6 +282,8 @@ impl Fitter {
                 kept.insert(frame.index, Frame { planes, exact: None, ..*frame });
             }
         })?;
+        // The decoders' lists of frames would otherwise lie idle under the fit's peak.
+        super::heap::release_freed();
         Ok(sample)
     }
 }

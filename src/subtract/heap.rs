@@ -19,3 +19,21 @@ pub fn release_freed() {
 pub fn keep_freed(bytes: usize) {
     drop(std::hint::black_box(Vec::<u8>::with_capacity(bytes / 2)));
 }
+
+/// Lets the process have one heap for each of its `threads`, where glibc allows eight for each core.
+/// Each decoder's thread would get its own, whose free end [`release_freed`] does not return.
+#[cfg(feature = "cli")]
+pub fn limit_heaps(threads: usize) {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        use std::ffi::c_int;
+        const M_ARENA_MAX: c_int = -8;
+        // SAFETY: this is glibc's declaration, and it checks both arguments.
+        unsafe extern "C" {
+            safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
+        }
+        mallopt(M_ARENA_MAX, threads.clamp(2, 1024) as c_int);
+    }
+    #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+    let _ = threads;
+}

@@ -31,6 +31,8 @@ pub use clip::{Clip, load_model};
 pub use error::{Error, despite_reindexing};
 pub use export::{Output, Report, Targets};
 pub use frames::SplitFrame;
+#[cfg(feature = "cli")]
+pub use heap::limit_heaps;
 pub use heap::release_freed;
 pub use job::{SubtractError, Subtraction};
 pub use pictures::Picture;
