@@ -51,10 +51,10 @@ fn state_ui(ui: &mut Ui, session: &mut Session) {
 fn samples_text(image: &DynamicImage, x: u32, y: u32) -> String {
     let pixel = image.crop_imm(x, y, 1, 1);
     let (samples, digits): (Vec<u16>, _) = match pixel.color() {
-        ColorType::L8 => (pixel.as_bytes().iter().map(|&it| it.into()).collect(), 3),
+        ColorType::L8 => (pixel.as_bytes().iter().map(|&it| u16::from(it)).collect(), 3),
         ColorType::L16 => (pixel.into_luma16().into_raw(), 5),
         ColorType::Rgb16 => (pixel.into_rgb16().into_raw(), 5),
-        _ => (pixel.into_rgb8().iter().map(|&it| it.into()).collect(), 3),
+        _ => (pixel.into_rgb8().iter().map(|&it| u16::from(it)).collect(), 3),
     };
     samples.iter().map(|sample| format!("{sample:digits$}")).collect::<Vec<_>>().join(" ")
 }
