@@ -178,6 +178,9 @@ impl Fitted {
         let Some(recipe) = self.recipe.as_ref().filter(|it| it.quality != Quality::Rough) else {
             return String::new();
         };
+        if recipe.background.still_model().is_none() {
+            return "from other frames".into();
+        }
         let fit = &recipe.solution.settings.fit;
         let source = if fit.model.is_some() { "saved model" } else { fit.solver.label() };
         format!("{source}, rank {}", recipe.background.rank())

@@ -40,6 +40,9 @@ fn state_ui(ui: &mut Ui, session: &mut Session) {
             let iterations = counted(summary.iterations.len().saturating_sub(1), "iteration");
             let time =
                 duration_text(fit.sample_seconds + summary.prepare_seconds + summary.solve_seconds);
+            if summary.camera_moves {
+                return format!("Ready  ·  a moving camera, followed in {time}");
+            }
             format!("Ready  ·  {solver} at rank {}, {iterations}, fitted in {time}", summary.rank)
         });
         let text = text.unwrap_or("Ready, with a saved model".into());
